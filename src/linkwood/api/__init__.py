@@ -1,0 +1,1 @@
+"""The public functions: they check arguments, start a job and call a method."""

@@ -1,0 +1,1 @@
+"""Clustering methods, each of which ends in a Tree or in labels."""

@@ -1,0 +1,1 @@
+"""What every engine runs on: compilation, vector lanes, threads, progress and limits."""

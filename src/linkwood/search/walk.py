@@ -1,0 +1,236 @@
+"""Searches a k-d tree. The askers of one leaf walk it together, one in each lane of a vector."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwood.runtime.jit import kernel, routine, signed, unsigned
+from linkwood.runtime.lanes import bits, first_bit, load, maximum, minimum, splat
+from linkwood.runtime.threads import parallel
+from linkwood.search import kdtree
+from linkwood.search.kdtree import AXIS, DEPTH, LEFT, LOWEST_ROW, PARENT, START, STOP, KdTree
+from linkwood.search.query import (
+    WIDTH,
+    Lists,
+    Query,
+    Shortlists,
+    Weighting,
+    begin,
+    finish,
+    insert,
+    new_shortlists,
+    settle,
+    tag_of,
+)
+from linkwood.space.formulas import Formula
+from linkwood.space.points import Points
+
+MIXED = -1
+
+
+class Summary(NamedTuple):
+    """Per node, the group that all its points share (or MIXED) and its least weighting value."""
+
+    groups: np.ndarray
+    least: np.ndarray
+
+
+class Packet(NamedTuple):
+    """Up to WIDTH askers, lane by lane, and the nodes that they have yet to visit."""
+
+    columns: np.ndarray
+    groups: np.ndarray
+    values: np.ndarray
+    short: Shortlists
+    stack: np.ndarray
+
+
+class TreeIndex:
+    """An Index for formulas that boxes can bound."""
+
+    def __init__(self, space: Points) -> None:
+        self.formula = space.formula
+        self.tree = kdtree.build(space.values, WIDTH if space.cost < 5 else 2 * WIDTH)
+        self.rows = self.tree.rows
+        self.depth = int(self.tree.nodes[:, DEPTH].max())
+        self.chunk = 16 * WIDTH
+        """Askers in one task; `probe` raises it where searches are cheap."""
+
+    def search(self, query: Query, lists: Lists) -> None:
+        self.work(query, lists)
+
+    def work(self, query: Query, lists: Lists) -> int:
+        """Search, and return the number of vectors of keys that it took."""
+        summary, length = self.summarise(query), lists.keys.shape[1]
+
+        def walk(start: int, stop: int) -> int:
+            part = query._replace(positions=query.positions[start:stop], slots=query.slots[start:stop])
+            return _search(self.tree, self.formula, summary, part, self.packet(length), lists)
+
+        chunk = min(self.chunk, max(16 * WIDTH, len(query.positions) // 16))
+        return sum(parallel(walk, len(query.positions), chunk, "Searching neighbours"))
+
+    def summarise(self, query: Query) -> Summary:
+        count = len(self.tree.nodes)
+        summary = Summary(np.empty(count, np.int32), np.empty(count))
+        _summarise(self.tree.nodes, query.groups, query.weighting, summary)
+        return summary
+
+    def packet(self, length: int) -> Packet:
+        return Packet(
+            np.zeros((len(self.tree.columns), WIDTH)),
+            np.zeros(WIDTH, np.int32),
+            np.ones(WIDTH),
+            new_shortlists(WIDTH, length),
+            np.empty(self.depth + 2, np.uint32),
+        )
+
+
+@kernel
+def _summarise(nodes: np.ndarray, groups: np.ndarray, weighting: Weighting, summary: Summary) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        left = nodes[node, LEFT]
+        if left:
+            group, same = summary.groups[left], summary.groups[left] == summary.groups[left + 1]
+            least = min(summary.least[left], summary.least[left + 1])
+        else:
+            start, stop = signed(nodes[node, START]), signed(nodes[node, STOP])
+            group, same, least = groups[start], True, np.inf
+            for run in range(start, stop, WIDTH):
+                same &= not bits(load(groups, run, WIDTH) != group) & _first(stop - run)
+            for position in range(start, stop):
+                least = minimum(least, weighting.value(position))
+        summary.groups[node], summary.least[node] = group if same else MIXED, least
+
+
+@routine
+def _first(count: int) -> int:
+    """The mask of the first `count` lanes."""
+    return (1 << min(count, WIDTH)) - 1
+
+
+@kernel
+def _search(
+    tree: KdTree, formula: Formula, summary: Summary, query: Query, packet: Packet, lists: Lists
+) -> int:
+    nodes, positions = tree.nodes, query.positions
+    leaf = done = work = 0
+    while done < len(positions):
+        while positions[done] >= nodes[leaf, STOP]:
+            leaf = signed(nodes[leaf, PARENT])
+        while nodes[leaf, LEFT]:
+            left = signed(nodes[leaf, LEFT])
+            leaf = left + (positions[done] >= nodes[left, STOP])
+        count = 0
+        for position in positions[done : done + WIDTH]:
+            if position >= nodes[leaf, STOP]:
+                break
+            board(tree, query, packet, count, position)
+            count += 1
+        work += walk(tree, formula, summary, query, packet, count, leaf)
+        for lane in range(count):
+            finish(packet.short, lane, lists, unsigned(query.slots[done + lane]))
+        done += count
+    return work
+
+
+@routine
+def board(tree: KdTree, query: Query, packet: Packet, lane: int, position: int) -> None:
+    """Put an asker in a lane."""
+    for column in range(len(tree.columns)):
+        packet.columns[column, lane] = tree.columns[column, unsigned(position)]
+    packet.groups[lane] = query.groups[unsigned(position)]
+    packet.values[lane] = query.weighting.value(position)
+    begin(packet.short, lane, query, packet.groups[lane])
+
+
+@routine
+def walk(
+    tree: KdTree,
+    formula: Formula,
+    summary: Summary,
+    query: Query,
+    packet: Packet,
+    count: int,
+    leaf: int,
+) -> int:
+    """Fill the shortlists of the first `count` lanes: their own leaf, then ever larger siblings.
+
+    A lane skips a node that holds only its own group, or whose bound doesn't come before its limit.
+    The bound is the formula itself on the box's nearest point. Each of its operations is monotone,
+    rounding included, so it never exceeds the key of a point in the box: no margin is needed.
+    """
+    nodes, stack, short = tree.nodes, packet.stack, packet.short
+    waiting = signed(nodes[leaf, DEPTH]) + 1
+    stack[waiting - 1] = leaf
+    for place in range(waiting - 2, -1, -1):
+        parent = unsigned(nodes[unsigned(leaf), PARENT])
+        stack[place] = 2 * signed(nodes[parent, LEFT]) + 1 - leaf
+        leaf = signed(parent)
+    groups, values = load(packet.groups, 0, WIDTH), load(packet.values, 0, WIDTH)
+    work = 0
+    while waiting:
+        waiting -= 1
+        node = stack[unsigned(waiting)]
+        lanes = bits(groups != summary.groups[node]) & _first(count)
+        if not lanes:
+            continue
+        work += 1
+        bound = _box_keys(tree.boxes[node], formula, packet.columns)
+        bound = query.weighting.apply(bound, values, summary.least[node])
+        limits = load(short.limits, 0, WIDTH)
+        lanes &= bits(bound <= limits)
+        if not lanes:
+            continue
+        tied = lanes & bits(bound == limits)
+        if tied:
+            lowest_tag = tag_of(nodes[node, LOWEST_ROW], 0)
+            lanes ^= tied & ~bits(load(short.limit_tags, 0, WIDTH) > lowest_tag)
+            if not lanes:
+                continue
+        left = unsigned(nodes[node, LEFT])
+        if left:
+            axis, right = unsigned(nodes[node, AXIS]), left + unsigned(1)
+            middle = tree.boxes[left, axis, 1] / 2 + tree.boxes[right, axis, 0] / 2
+            beyond = packet.columns[axis, unsigned(first_bit(lanes))] > middle
+            stack[unsigned(waiting)] = left if beyond else right
+            stack[unsigned(waiting + 1)] = right if beyond else left
+            waiting += 2
+            continue
+        start, stop = signed(nodes[node, START]), signed(nodes[node, STOP])
+        while lanes:
+            for run in range(start, stop, WIDTH):
+                _scan(tree, formula, query, packet, unsigned(first_bit(lanes)), run, stop)
+                work += 1
+            lanes &= lanes - 1
+    return work
+
+
+@routine
+def _box_keys(box: np.ndarray, formula: Formula, columns: np.ndarray) -> Any:
+    total = formula.start(splat(0.0, WIDTH))
+    for column in range(len(columns)):
+        own = load(columns, (column, 0), WIDTH)
+        total = formula.step(total, own, minimum(maximum(own, box[column, 0]), box[column, 1]))
+    return formula.finish(total)
+
+
+@routine
+def _scan(
+    tree: KdTree, formula: Formula, query: Query, packet: Packet, lane: int, start: int, stop: int
+) -> None:
+    """Offer one asker a run of a leaf's points, which now take the lanes."""
+    total = formula.start(splat(0.0, WIDTH))
+    for column in range(len(tree.columns)):
+        others = load(tree.columns, (column, start), WIDTH)
+        total = formula.step(total, packet.columns[column, lane], others)
+    weighting, short, group = query.weighting, packet.short, packet.groups[lane]
+    keys = weighting.apply(formula.finish(total), packet.values[lane], weighting.run(start))
+    taken = bits((keys <= short.limits[lane]) & (load(query.groups, start, WIDTH) != group))
+    taken &= _first(stop - start)
+    if taken:
+        while taken:
+            other = first_bit(taken)
+            taken &= taken - 1
+            insert(short, lane, keys[other], tag_of(tree.rows[unsigned(start + other)], start + other))
+        settle(short, lane, query, group)

@@ -1,0 +1,1 @@
+"""Checked inputs, their metrics, and the search for near rows."""

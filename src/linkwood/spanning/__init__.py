@@ -1,0 +1,1 @@
+"""Minimum spanning trees: Kruskal, Prim, Borůvka, and the choice between them."""

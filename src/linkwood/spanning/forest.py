@@ -1,0 +1,143 @@
+"""The minimum spanning forest of any Space, by whichever engine is quickest. All give one answer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwood.runtime.sorting import sort_records
+from linkwood.search.choice import build_index
+from linkwood.search.cores import core_keys
+from linkwood.search.query import (
+    UNWEIGHTED,
+    Index,
+    Lists,
+    Query,
+    Reachability,
+    Weighting,
+    new_lists,
+    padded,
+)
+from linkwood.space.base import LARGEST, Space
+from linkwood.space.duplicates import Duplicates, find_duplicates
+from linkwood.space.edges import edge_codes, edge_ends, edge_rows
+from linkwood.space.graph import Graph
+from linkwood.space.points import Points
+from linkwood.spanning.boruvka import boruvka
+from linkwood.spanning.kruskal import Edges, kruskal
+from linkwood.spanning.prim import prim
+
+PRIM_WORK = 1_500_000
+"""Prim is used while n² (cost + 8) stays below this."""
+
+
+class Forest(NamedTuple):
+    """Edges in Kruskal's order; there are n − 1 unless the input is in pieces."""
+
+    keys: np.ndarray
+    codes: np.ndarray
+    cores: np.ndarray | None
+    """Each row's core key, under mutual reachability."""
+
+    @property
+    def edges(self) -> np.ndarray:
+        return edge_rows(self.codes)
+
+
+def spanning_forest(
+    space: Space,
+    min_samples: float = 1,
+    weights: np.ndarray | None = None,
+    ceiling: float = LARGEST,
+) -> Forest:
+    """The forest under max(key, core(a), core(b)), without keys above `ceiling`.
+
+    A row's core is the key at which it has gathered `min_samples` of the non-negative `weights`
+    (default: 1 each), its own included; it is infinite if that never happens up to the ceiling.
+    """
+    dense = min_samples > 1 or weights is not None
+    small = space.n**2 * (space.cost + 8) <= PRIM_WORK
+    duplicates = find_duplicates(space.values) if isinstance(space, Points) and not small else None
+    if duplicates is None or not isinstance(space, Points):
+        edges, cores = _forest(space, min_samples if dense else None, weights, ceiling)
+    else:
+        distinct = space.with_values(space.values.take(duplicates.distinct, axis=0))
+        weights = np.bincount(duplicates.kinds, weights).astype(np.float64) if dense else None
+        edges, cores = _forest(distinct, min_samples if dense else None, weights, ceiling)
+        edges = _with_copies(edges, cores, duplicates, ceiling)
+        cores = None if cores is None else cores[duplicates.kinds]
+    if not isinstance(space, Graph):
+        sort_records(*edges)
+    return Forest(*edges, cores)
+
+
+def joining_edges(space: Space, groups: np.ndarray, cores: np.ndarray | None = None) -> Edges:
+    """The least edges that join `groups` (numbered from 0, without gaps) into one, in order."""
+    index = build_index(space)
+    weighting = UNWEIGHTED if cores is None else Reachability(padded(cores[index.rows]))
+    lists = Lists(np.full((space.n, 1), -1.0), np.full((space.n, 1), -1, np.int32))
+    edges = boruvka(index, lists, weighting, LARGEST, groups[index.rows])
+    sort_records(*edges)
+    return edges
+
+
+def _forest(
+    space: Space, min_samples: float | None, weights: np.ndarray | None, ceiling: float
+) -> tuple[Edges, np.ndarray | None]:
+    index = lists = cores = None
+    weighting = UNWEIGHTED
+    if min_samples is not None:
+        index, cores = build_index(space), np.empty(space.n)
+        found, lists = core_keys(index, min_samples, _arranged(weights, index), ceiling)
+        cores[index.rows], weighting = found, Reachability(padded(found))
+    if isinstance(space, Graph):
+        return kruskal(space.n, _graph_edges(space, cores, ceiling)), cores
+    if space.n**2 * (space.cost + 8) <= PRIM_WORK:
+        return prim(space, np.zeros(space.n) if cores is None else cores, ceiling), cores
+    index = index or build_index(space)
+    lists = lists or _first_lists(index, 6 if space.cost <= 3 else 8, weighting, ceiling)
+    return boruvka(index, lists, weighting, ceiling), cores
+
+
+def _arranged(weights: np.ndarray | None, index: Index) -> np.ndarray | None:
+    return None if weights is None else weights[index.rows]
+
+
+def _first_lists(index: Index, length: int, weighting: Weighting, ceiling: float) -> Lists:
+    n = len(index.rows)
+    lists, groups = new_lists(n, length), padded(np.arange(n, dtype=np.int32), np.int32)
+    index.search(Query(groups[:n], groups[:n], groups, weighting, ceiling), lists)
+    return lists
+
+
+def _graph_edges(graph: Graph, cores: np.ndarray | None, ceiling: float) -> Edges:
+    if cores is None and ceiling == LARGEST:
+        return Edges(graph.keys.copy(), graph.codes.copy())
+    keys = graph.keys
+    if cores is not None:
+        low, high = edge_ends(graph.codes)
+        keys = np.maximum(keys, np.maximum(cores[low], cores[high]))
+    within = keys <= ceiling
+    return Edges(keys[within], graph.codes[within])
+
+
+def _with_copies(edges: Edges, cores: np.ndarray | None, duplicates: Duplicates, ceiling: float) -> Edges:
+    """The forest of all rows from that of the distinct ones.
+
+    A copy's edges each come after the same edge of its original, so the copy is a leaf. It hangs,
+    at its core key, on the lowest row that it reaches at that key: its original, or the far end of
+    the original's own least edge.
+    """
+    distinct, kinds = duplicates
+    low, high = edge_ends(edges.codes)
+    own = np.zeros(len(distinct)) if cores is None else cores
+    tied = np.flatnonzero(edges.keys == own[high])
+    anchors = distinct.copy()
+    np.minimum.at(anchors, high[tied], distinct[low[tied]])
+    is_copy = np.ones(len(kinds), bool) if cores is None else cores[kinds] <= ceiling
+    is_copy[distinct] = False
+    copies = np.flatnonzero(is_copy)
+    kinds = kinds[copies]
+    return Edges(
+        np.concatenate([own[kinds], edges.keys]),
+        np.concatenate([edge_codes(anchors[kinds], copies), edge_codes(distinct[low], distinct[high])]),
+    )

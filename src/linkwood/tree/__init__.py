@@ -1,0 +1,1 @@
+"""The hierarchy: built from merges, then cut, queried, ordered and saved."""

@@ -1,0 +1,100 @@
+"""Every engine against a naive Kruskal, edge for edge."""
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import linkwood as lw
+from linkwood.search.neighbours import nearest
+from linkwood.space.inputs import as_space
+from linkwood.spanning.forest import joining_edges, spanning_forest
+
+
+def assert_matches_kruskal(points, min_samples=1):
+    edges, squares = naive.kruskal(naive.reachability(naive.squared_distances(points), min_samples))
+    span = lw.mst(points, "euclidean", min_samples=min_samples)
+    assert_array_equal(span.edges, edges)
+    assert_array_equal(span.weights, np.sqrt(squares))
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+@pytest.mark.parametrize("d", [1, 2, 3, 7, 40])
+def test_awkward_points(engine, shape, d):
+    assert_matches_kruskal(naive.awkward(shape, 420, d))
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+@pytest.mark.parametrize(("d", "min_samples"), [(2, 2), (3, 5), (2, 40), (19, 6)])
+def test_mutual_reachability(engine, shape, d, min_samples):
+    assert_matches_kruskal(naive.awkward(shape, 350, d), min_samples)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=4, max_size=90), st.integers(1, 4))
+def test_ties_and_duplicates(engine, points, min_samples):
+    assert_matches_kruskal(np.array(points, float), min_samples)
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+def test_tiny_inputs_in_both_tiers(engine, both_tiers, shape):
+    assert_matches_kruskal(naive.awkward(shape, 21, 2))
+    assert_matches_kruskal(naive.awkward(shape, 21, 9), 3)
+
+
+@pytest.mark.parametrize("exponent", [-1000, -530, -100, 70, 520, 1000])
+def test_extreme_scales(engine, exponent):
+    points = naive.awkward("blobs", 200, 9)
+    usual, scaled = lw.mst(points), lw.mst(np.ldexp(points, exponent))
+    assert_array_equal(scaled.edges, usual.edges)
+    assert_array_equal(scaled.weights, np.ldexp(usual.weights, exponent))
+
+
+def test_tiny_gaps_beside_huge_ones(engine):
+    weights = lw.mst(naive.line(0, 1e-140, 3e-140, 1e140)).weights
+    assert_allclose(weights, [1e-140, 2e-140, 1e140], rtol=1e-15)
+
+
+def test_integers_beyond_float64():
+    assert lw.mst(np.array([[2**62], [2**62 + 1], [2**62 + 4]])).weights.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("shape", ["blobs", "grid", "duplicates", "nested"])
+@pytest.mark.parametrize(("n", "d"), [(70_000, 2), (3_000, 48)])
+def test_any_thread_count_gives_one_answer(shape, n, d):
+    points = naive.awkward(shape, n, d)
+    one, many = (lw.mst(points, min_samples=3, threads=count) for count in (1, 5))
+    assert_array_equal(one.edges, many.edges)
+    assert len(one.edges) == n - 1
+
+
+@pytest.mark.parametrize("shape", ["blobs", "grid", "duplicates"])
+def test_weights_and_a_ceiling(engine, shape):
+    points = naive.awkward(shape, 300, 2)
+    weights = np.random.default_rng(0).choice([0, 0.1, 0.25, 1, 3], 300, p=[0.3, 0.3, 0.2, 0.1, 0.1])
+    matrix = naive.reachability(naive.squared_distances(points), 4, weights)
+    ceiling = np.quantile(naive.kruskal(matrix)[1], 0.7, method="lower")
+    edges, keys = naive.kruskal(np.where(matrix <= ceiling, matrix, np.inf))
+    forest = spanning_forest(as_space(points), 4, weights, ceiling)
+    assert_array_equal(forest.edges, edges)
+    assert_array_equal(forest.keys, keys)
+
+
+@pytest.mark.parametrize("shape", ["uniform", "grid", "duplicates"])
+def test_nearest_rows_break_ties_by_row(engine, shape):
+    points = naive.awkward(shape, 300, 3)
+    groups, askers = np.arange(300) % 7, np.arange(299, 0, -3)
+    matrix = np.where(groups[:, None] == groups, np.inf, naive.squared_distances(points))[askers]
+    found = nearest(as_space(points), 21, askers, groups=groups)
+    assert_array_equal(found.rows, np.argsort(matrix, axis=1, kind="stable")[:, :21])
+    assert_array_equal(found.keys, np.sort(matrix, axis=1)[:, :21])
+
+
+def test_edges_that_join_given_groups(engine):
+    points, groups = naive.awkward("grid", 300, 2), np.arange(300) % 23
+    matrix = np.where(groups[:, None] == groups, -1, naive.squared_distances(points))
+    edges, keys = naive.kruskal(matrix)
+    joins = joining_edges(as_space(points), groups)
+    assert_array_equal(joins.keys, keys[keys >= 0])
+    assert_array_equal(joins.codes, edges[keys >= 0] @ [1 << 32, 1])
