@@ -48,5 +48,7 @@ def engine(request, monkeypatch):
     """Force each engine in turn, where it applies; small tiles make small inputs use many."""
     monkeypatch.setattr(forest, "PRIM_WORK", float("inf") if request.param == "prim" else 0)
     monkeypatch.setattr(tiles, "TILE", 70)
-    monkeypatch.setattr(choice, "_useful_tree", TreeIndex if request.param == "tree" else lambda _: None)
+    monkeypatch.setattr(
+        choice, "_useful_tree", TreeIndex if request.param == "tree" else lambda _: None
+    )
     return request.param

@@ -3,7 +3,20 @@
 import numpy as np
 
 TWELVE = np.array(
-    [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (6, 5), (7, 5), (6, 6), (7, 6), (8, 6), (4.5, 3.5), (9, 1)]
+    [
+        (1, 1),
+        (2, 1),
+        (1, 2),
+        (2, 2),
+        (3, 2),
+        (6, 5),
+        (7, 5),
+        (6, 6),
+        (7, 6),
+        (8, 6),
+        (4.5, 3.5),
+        (9, 1),
+    ]
 )
 SHAPES = ("uniform", "blobs", "grid", "decimals", "duplicates", "chain", "offset", "nested")
 
@@ -29,7 +42,10 @@ def awkward(shape, n, d, seed=0):
     if shape == "offset":
         return 1e12 + noise
     assert shape == "nested"
-    return sum(1e-4**level * rng.normal(size=(3, d))[rng.integers(3, size=n)] for level in range(3)) + 1e-13 * noise
+    return (
+        sum(1e-4**level * rng.normal(size=(3, d))[rng.integers(3, size=n)] for level in range(3))
+        + 1e-13 * noise
+    )
 
 
 def squared_distances(points):
@@ -42,8 +58,13 @@ def squared_distances(points):
 
 def core_distances(matrix, min_samples, weights=None):
     order = np.argsort(matrix, axis=1, kind="stable")
-    enough = np.cumsum((np.ones(len(matrix)) if weights is None else weights)[order], axis=1) >= min_samples - 1e-9
-    reached = np.take_along_axis(matrix, order, axis=1)[np.arange(len(matrix)), enough.argmax(axis=1)]
+    enough = (
+        np.cumsum((np.ones(len(matrix)) if weights is None else weights)[order], axis=1)
+        >= min_samples - 1e-9
+    )
+    reached = np.take_along_axis(matrix, order, axis=1)[
+        np.arange(len(matrix)), enough.argmax(axis=1)
+    ]
     return np.where(enough.any(axis=1), reached, np.inf)
 
 

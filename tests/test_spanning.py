@@ -32,7 +32,10 @@ def test_mutual_reachability(engine, shape, d, min_samples):
     assert_matches_kruskal(naive.awkward(shape, 350, d), min_samples)
 
 
-@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=4, max_size=90), st.integers(1, 4))
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=4, max_size=90),
+    st.integers(1, 4),
+)
 def test_ties_and_duplicates(engine, points, min_samples):
     assert_matches_kruskal(np.array(points, float), min_samples)
 
@@ -72,7 +75,9 @@ def test_any_thread_count_gives_one_answer(shape, n, d):
 @pytest.mark.parametrize("shape", ["blobs", "grid", "duplicates"])
 def test_weights_and_a_ceiling(engine, shape):
     points = naive.awkward(shape, 300, 2)
-    weights = np.random.default_rng(0).choice([0, 0.1, 0.25, 1, 3], 300, p=[0.3, 0.3, 0.2, 0.1, 0.1])
+    weights = np.random.default_rng(0).choice(
+        [0, 0.1, 0.25, 1, 3], 300, p=[0.3, 0.3, 0.2, 0.1, 0.1]
+    )
     matrix = naive.reachability(naive.squared_distances(points), 4, weights)
     ceiling = np.quantile(naive.kruskal(matrix)[1], 0.7, method="lower")
     edges, keys = naive.kruskal(np.where(matrix <= ceiling, matrix, np.inf))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from linkwood.api.forests import forest_of
 from linkwood.methods.single import single_linkage
 from linkwood.runtime.jobs import Job, whole_number
 from linkwood.space.inputs import as_space
-from linkwood.spanning.forest import spanning_forest
 from linkwood.spanning.result import SpanningTree
 from linkwood.tree.tree import Tree
 
@@ -35,7 +35,7 @@ def mst(
 ) -> SpanningTree:
     """The exact minimum spanning tree of the rows of `data`."""
     with Job(threads, progress):
-        space = as_space(data, metric, **parameters)
-        forest = spanning_forest(space, whole_number("min_samples", min_samples))
+        min_samples = whole_number("min_samples", min_samples)
+        space, forest = forest_of(data, metric, parameters, min_samples=min_samples)
         weights = space.heights(forest.keys)
         return SpanningTree(forest.edges, weights, space.n, space.names, space.metric_name)

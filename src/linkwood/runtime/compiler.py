@@ -47,7 +47,9 @@ def _declare_routines() -> None:
 
     import linkwood.runtime.lowering  # noqa: F401
 
-    declare = functools.partial(overload, strict=False, jit_options={**_OPTIONS, "forceinline": True})
+    declare = functools.partial(
+        overload, strict=False, jit_options={**_OPTIONS, "forceinline": True}
+    )
     while jit.undeclared:
         function = jit.undeclared.pop()
         name, arity = function.__name__, function.__code__.co_argcount
@@ -61,7 +63,7 @@ def _declare_routines() -> None:
 
 
 def _declare_method(name: str, arity: int, chooser: Callable[..., Any]) -> None:
-    """Like `overload_method`, but only for our tuples that have it: others may have such a field."""
+    """Like `overload_method`, but only for our tuples that have it: others may have the field."""
     from numba.core.typing.templates import infer_getattr, make_overload_method_template
 
     template: Any = make_overload_method_template(types.BaseNamedTuple, name, chooser, "never")

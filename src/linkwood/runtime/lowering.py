@@ -63,7 +63,9 @@ class _Emitter:
         given, index = [self.kinds[1]], [self.values[1]]
         if isinstance(given[0], types.BaseTuple):
             given, index = list(given[0]), cgutils.unpack_tuple(builder, index[0])
-        index = [context.cast(builder, *each, types.intp) for each in zip(index, given, strict=True)]
+        index = [
+            context.cast(builder, *each, types.intp) for each in zip(index, given, strict=True)
+        ]
         if width and context.enable_boundscheck:
             last = [*index[:-1], builder.add(index[-1], index[-1].type(width - 1))]
             for each in (index, last):
@@ -84,7 +86,9 @@ class _Emitter:
     def compare(self, symbol: str, kind: Any, a: Any, b: Any) -> Any:
         element, builder = _element(kind), self.builder
         if isinstance(element, types.Float):
-            return (builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered)(symbol, a, b)
+            return (builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered)(
+                symbol, a, b
+            )
         signed = getattr(element, "signed", False)
         return (builder.icmp_signed if signed else builder.icmp_unsigned)(symbol, a, b)
 
@@ -108,7 +112,11 @@ def _common(*kinds: Any) -> Any:
     """The type in which values meet: a vector's if there is one, else the widest scalar's."""
     ranked = sorted(
         map(types.unliteral, kinds),
-        key=lambda k: (isinstance(k, Vector), isinstance(k, types.Float), getattr(k, "bitwidth", 0)),
+        key=lambda k: (
+            isinstance(k, Vector),
+            isinstance(k, types.Float),
+            getattr(k, "bitwidth", 0),
+        ),
     )
     return ranked[-1]
 
@@ -220,7 +228,10 @@ def _convert(given: Any, dtype: Any) -> Any:
     kind = _like(given, target)
     if source == target or not isinstance(given, Vector):
         return kind, lambda e: e.argument(0, kind)
-    signed, wider = getattr(source, "signed", False), target.bitwidth > getattr(source, "bitwidth", 1)
+    signed, wider = (
+        getattr(source, "signed", False),
+        target.bitwidth > getattr(source, "bitwidth", 1),
+    )
     name = {
         (True, True): "fpext" if wider else "fptrunc",
         (True, False): "fptosi",

@@ -22,7 +22,9 @@ def sort_records(keys: np.ndarray, ties: np.ndarray) -> None:
 
     def sort(start: int, stop: int, pending: np.ndarray, longest: int) -> int:
         pending[0] = start, stop
-        return _radix_sort(keys, ties, spare, np.empty(min(n, _DIGITS) + 1, np.int64), pending, longest)
+        return _radix_sort(
+            keys, ties, spare, np.empty(min(n, _DIGITS) + 1, np.int64), pending, longest
+        )
 
     def stack() -> np.ndarray:
         return np.empty((min(n // _SHORT + 1, _DEEPEST * _DIGITS), 2), np.int64)

@@ -32,7 +32,9 @@ class GraphIndex:
 
 
 @kernel
-def _scan(graph: Adjacency, query: Query, start: int, stop: int, short: Shortlists, lists: Lists) -> None:
+def _scan(
+    graph: Adjacency, query: Query, start: int, stop: int, short: Shortlists, lists: Lists
+) -> None:
     weighting = query.weighting
     for asker in range(start, stop):
         row = query.positions[asker]

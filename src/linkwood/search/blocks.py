@@ -30,7 +30,9 @@ def similar_blocks(values: np.ndarray, size: int) -> list[np.ndarray]:
         return [np.sort(rows[order[:middle]]), np.sort(rows[order[middle:]])]
 
     while max(map(len, blocks)) > size:
-        blocks = [half for halves in parallel(split, len(blocks), 1, "Sorting rows") for half in halves]
+        blocks = [
+            half for halves in parallel(split, len(blocks), 1, "Sorting rows") for half in halves
+        ]
     return blocks
 
 
@@ -68,7 +70,9 @@ def squared_gaps(values: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
         lengths = np.sqrt(np.einsum("ij,ij->i", lines, lines))
         radius = np.sqrt(np.einsum("ij,ij->i", rows, rows).max())
         shadows = (rows @ lines.T).max(axis=0) / np.maximum(lengths, 2.0**-480)
-        return np.where(lengths > 2.0**-480, lengths / 2 - shadows - margin * (lengths + radius), -np.inf)
+        return np.where(
+            lengths > 2.0**-480, lengths / 2 - shadows - margin * (lengths + radius), -np.inf
+        )
 
     halves = np.array(parallel(half_gaps, len(blocks), 1, "Bounding blocks"))
     return np.maximum(halves + halves.T, 0.0) ** 2 * (1 - margin)

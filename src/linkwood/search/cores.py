@@ -32,7 +32,9 @@ def core_keys(
         lists = new_lists(min(batch, len(asking)), length)
         for start, stop in steps(len(asking), batch):
             positions = asking[start:stop]
-            index.search(Query(positions, groups[: len(positions)], groups, UNWEIGHTED, ceiling), lists)
+            index.search(
+                Query(positions, groups[: len(positions)], groups, UNWEIGHTED, ceiling), lists
+            )
             _read_cores(lists, positions, weights, min_samples * _SLACK, cores)
         kept, keep = lists if keep else kept, False
         asking, length = asking[cores[asking] == _UNDECIDED], min(4 * length, n)

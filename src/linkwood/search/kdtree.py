@@ -1,4 +1,4 @@
-"""Builds a k-d tree: each node's widest side is cut at its middle, which follows gaps in the data."""
+"""Builds a k-d tree: a node's widest side is cut at its middle, which follows gaps in the data."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from linkwood.runtime.threads import parallel
 from linkwood.search.query import WIDTH
 
 START, STOP, LEFT, PARENT, AXIS, DEPTH, LOWEST_ROW = range(7)
-"""The fields of a node. Its children are LEFT and LEFT + 1, and come after it; a leaf has LEFT 0."""
+"""The fields of a node. Its children, LEFT and LEFT + 1, come after it; a leaf has LEFT 0."""
 
 _FIELDS = 8
 _RUN = 8
@@ -53,7 +53,9 @@ def _leaf_sizes(nodes: np.ndarray) -> np.ndarray:
 
 def _grow_leaves(tree: KdTree, size: int) -> KdTree:
     """Split the leaves larger than `size`, each into arrays of its own, and join the arrays."""
-    tips = np.flatnonzero(_leaf_sizes(tree.nodes) > size) if len(tree.nodes) > 1 else np.zeros(1, int)
+    tips = (
+        np.flatnonzero(_leaf_sizes(tree.nodes) > size) if len(tree.nodes) > 1 else np.zeros(1, int)
+    )
     tips = tips[np.argsort(tree.nodes[tips, START])]
 
     def grow(first: int, _: int) -> tuple[np.ndarray, np.ndarray]:
@@ -160,7 +162,9 @@ def _split_equal_points(tree: KdTree, start: int, stop: int, misplaced: np.ndarr
 
 
 @routine
-def _partition(tree: KdTree, values: np.ndarray, cut: float, start: int, misplaced: np.ndarray) -> int:
+def _partition(
+    tree: KdTree, values: np.ndarray, cut: float, start: int, misplaced: np.ndarray
+) -> int:
     """Move the points whose value is at most `cut` to the front, without branches; count them."""
     below = 0
     for i in range(len(values)):

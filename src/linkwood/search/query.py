@@ -202,4 +202,6 @@ def finish(short: Shortlists, asker: int, lists: Lists, slot: int) -> None:
     for place in range(short.length):
         key = short.keys[asker, place]
         lists.keys[slot, place] = min(key, limit)
-        lists.positions[slot, place] = select(key <= limit, short.tags[asker, place] & 0xFFFFFFFF, -1)
+        lists.positions[slot, place] = select(
+            key <= limit, short.tags[asker, place] & 0xFFFFFFFF, -1
+        )

@@ -6,7 +6,17 @@ import numpy as np
 
 from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
-from linkwood.runtime.lanes import bits, convert, first_bit, load, lowest, maximum, minimum, select, splat
+from linkwood.runtime.lanes import (
+    bits,
+    convert,
+    first_bit,
+    load,
+    lowest,
+    maximum,
+    minimum,
+    select,
+    splat,
+)
 from linkwood.runtime.threads import parallel, serial_blas
 from linkwood.search.blocks import similar_blocks, squared_gaps
 from linkwood.search.query import (
@@ -171,7 +181,11 @@ def _harvest(search: _Search, pairs: Any, tile: _Tile, limits: np.ndarray) -> fl
     lows, low = splat(np.inf, WIDTH), np.inf
     for i in range(len(tile.left)):
         position = signed(tile.left[i])
-        asker, group, own = search.askers[position], query.groups[position], weighting.value(position)
+        asker, group, own = (
+            search.askers[position],
+            query.groups[position],
+            weighting.value(position),
+        )
         limit = short.limits[asker] if asker >= 0 else -np.inf
         for run in range(0, width, WIDTH):
             outside = load(query.groups, start + run, WIDTH) != group

@@ -64,7 +64,9 @@ class TreeIndex:
         summary, length = self.summarise(query), lists.keys.shape[1]
 
         def walk(start: int, stop: int) -> int:
-            part = query._replace(positions=query.positions[start:stop], slots=query.slots[start:stop])
+            part = query._replace(
+                positions=query.positions[start:stop], slots=query.slots[start:stop]
+            )
             return _search(self.tree, self.formula, summary, part, self.packet(length), lists)
 
         chunk = min(self.chunk, max(16 * WIDTH, len(query.positions) // 16))
@@ -87,7 +89,9 @@ class TreeIndex:
 
 
 @kernel
-def _summarise(nodes: np.ndarray, groups: np.ndarray, weighting: Weighting, summary: Summary) -> None:
+def _summarise(
+    nodes: np.ndarray, groups: np.ndarray, weighting: Weighting, summary: Summary
+) -> None:
     for node in range(len(nodes) - 1, -1, -1):
         left = nodes[node, LEFT]
         if left:
@@ -232,5 +236,7 @@ def _scan(
         while taken:
             other = first_bit(taken)
             taken &= taken - 1
-            insert(short, lane, keys[other], tag_of(tree.rows[unsigned(start + other)], start + other))
+            insert(
+                short, lane, keys[other], tag_of(tree.rows[unsigned(start + other)], start + other)
+            )
         settle(short, lane, query, group)

@@ -21,7 +21,7 @@ class Space:
     """`n` checked rows and the distances between them.
 
     Engines compare *keys*, and `heights` turns keys into distances. Rows are given as integer
-    arrays. `table` is the input itself, and `parameters` holds what would rebuild this metric on it.
+    arrays. `table` is the input itself, and `parameters` would rebuild this metric on it.
     """
 
     pairs: Any = None

@@ -40,7 +40,10 @@ class Delegated(Space):
         elif np.array_equal(a, b) and (np.diff(a) > 0).all():
             keys = squareform(pdist(x, metric, **self._options))
         else:
-            forward, back = cdist(x, y, metric, **self._options), cdist(y, x, metric, **self._options)
+            forward, back = (
+                cdist(x, y, metric, **self._options),
+                cdist(y, x, metric, **self._options),
+            )
             keys = np.where(a[:, None] < b, forward, np.where(a[:, None] > b, back.T, 0.0))
         if not keys.min() >= 0:
             keys = self._repair(keys, a, b, x, y)

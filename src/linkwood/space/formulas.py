@@ -20,7 +20,7 @@ class Formula(_Parameter):
     """``finish(step(... step(start(0), a[0], b[0]) ..., a[-1], b[-1]))``."""
 
     boxes: ClassVar[bool] = False
-    """Whether the key grows with each ``|a[c] - b[c]|``, so that a box's nearest point bounds it."""
+    """Whether the key grows with each ``|a[c] - b[c]|``, so a box's nearest point bounds it."""
 
     @routine
     def start(self, zero: Any) -> Any:

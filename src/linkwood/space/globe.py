@@ -20,7 +20,9 @@ def coordinate_columns(columns: Sequence[object]) -> tuple[int, int] | None:
     if not any(matches) and len(columns) == 2:
         return None
     if len(columns) == 2 and sorted(map(len, matches)) == [0, 1]:
-        return (matches[0][0], 1 - matches[0][0]) if matches[0] else (1 - matches[1][0], matches[1][0])
+        return (
+            (matches[0][0], 1 - matches[0][0]) if matches[0] else (1 - matches[1][0], matches[1][0])
+        )
     for name, found in zip(_WORDS, matches, strict=True):
         if len(found) != 1:
             shown = ", ".join(repr(columns[i]) for i in found or range(min(len(columns), 12)))

@@ -26,7 +26,9 @@ _SMALLEST_SCALE = 2.0**-450
 _MOST_COLUMNS = 1 << 20  # beyond this the bounds above are no longer first-order
 
 
-def gram_bounds(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float] | None:
+def gram_bounds(
+    values: np.ndarray, a: np.ndarray, b: np.ndarray
+) -> tuple[np.ndarray, float] | None:
     """A float32 matrix and a factor whose product is at most the key of each pair of rows."""
     d = values.shape[1]
     if d > _MOST_COLUMNS:

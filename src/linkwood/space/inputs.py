@@ -56,7 +56,9 @@ def matching_table(old: Table, new: Any, metric: Any = None) -> Table:
     if added.values.ndim == 1:
         added = added._replace(values=added.values.reshape((-1, 1) if width == 1 else (1, -1)))
     if added.values.shape[1] != width:
-        raise ValueError(f"the new rows have {added.values.shape[1]} columns, and the fit had {width}")
+        raise ValueError(
+            f"the new rows have {added.values.shape[1]} columns, and the fit had {width}"
+        )
     if metric == "haversine" or not old.columns or added.columns in (None, old.columns):
         return added
     places = {name: place for place, name in enumerate(added.columns or ())}
@@ -76,7 +78,9 @@ def _read(data: Any, metric: Any) -> Table:
 def _default_metric(table: Table) -> str:
     values = table.values
     if values.ndim == 1:
-        raise ValueError(f"a 1-D array could be points on a line or condensed distances; {_BOTH_WAYS}")
+        raise ValueError(
+            f"a 1-D array could be points on a line or condensed distances; {_BOTH_WAYS}"
+        )
     if values.shape[0] != values.shape[1] or values.shape[0] == 1:
         return "euclidean"
     if table.names and table.columns and sorted(table.names) == sorted(table.columns):
@@ -86,7 +90,8 @@ def _default_metric(table: Table) -> str:
             return "precomputed"
     if _could_be_distances(values):
         raise ValueError(
-            f"a square, symmetric table with a zero diagonal could be points or distances; {_BOTH_WAYS}"
+            "a square, symmetric table with a zero diagonal could be points or distances; "
+            + _BOTH_WAYS
         )
     return "euclidean"
 

@@ -132,7 +132,7 @@ def _nan_euclidean(table: Table) -> Space:
 
 
 def _angular(table: Table, metric: str) -> Space:
-    """For unit vectors, 1 − cos is half the squared distance, which loses nothing to cancellation."""
+    """For unit vectors, 1 − cos is half the squared distance, which is free of cancellation."""
     source = table
     if metric == "spearman":
         from scipy.stats import rankdata
@@ -209,9 +209,9 @@ def _alleles(table: Table) -> Space:
     called, loci = np.count_nonzero(calls, axis=1), calls.shape[1]
     for row in np.flatnonzero(2 * called < loci)[:1]:
         raise ValueError(
-            f"sample {table.row(row).removeprefix('row ')} has only {called[row]:,} of {loci:,} loci "
-            "called, and would glue clusters together; drop such samples with --min-called 0.5, "
-            "or min_called=0.5 in lw.read"
+            f"sample {table.row(row).removeprefix('row ')} has only {called[row]:,} of {loci:,} "
+            "loci called, and would glue clusters together; drop such samples with "
+            "--min-called 0.5, or min_called=0.5 in lw.read"
         )
     return Points(table, calls, formulas.CalledMismatches(), np.asarray)
 

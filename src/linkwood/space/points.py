@@ -59,7 +59,9 @@ class Points(Space):
 
 
 @kernel
-def _fold_tile(rows: Rows, a: np.ndarray, b: np.ndarray, panel: np.ndarray, keys: np.ndarray) -> None:
+def _fold_tile(
+    rows: Rows, a: np.ndarray, b: np.ndarray, panel: np.ndarray, keys: np.ndarray
+) -> None:
     """Fold two rows of `a` at a time against a panel of `b`, one row of `b` in each lane.
 
     The last panel and the last two rows overlap those before them, so that none is partial.

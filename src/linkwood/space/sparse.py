@@ -86,11 +86,16 @@ def _term(formula: Formula, x: Any, y: Any) -> float:
 
 @kernel
 def _overlap_bounds(
-    rows: SparseRows, ratio: bool, a: np.ndarray, b: np.ndarray, postings: _Postings, out: np.ndarray
+    rows: SparseRows,
+    ratio: bool,
+    a: np.ndarray,
+    b: np.ndarray,
+    postings: _Postings,
+    out: np.ndarray,
 ) -> None:
     """Bound each key from the columns that its two rows share, found through an inverted index.
 
-    A sum of terms f is Σ f(x, 0) + Σ f(0, y) + Σ over shared columns of f(x, y) − f(x, 0) − f(0, y).
+    A sum of terms f is Σ f(x, 0) + Σ f(0, y) + Σ over shared columns f(x, y) − f(x, 0) − f(0, y).
     Its rounding errors stay far below 2⁻³⁰ of the first two sums. With `ratio`, the sum counts the
     bits that differ, and is divided by those set in either row.
     """

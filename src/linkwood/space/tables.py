@@ -104,7 +104,9 @@ def _from_frame(frame: Any) -> Table:
         values = frame.to_numpy() if frame.columns else np.empty(frame.shape)
         return Table(values, None, columns)
     numbered = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-    return Table(frame.to_native().to_numpy(), None if numbered else _names(index.tolist()), columns)
+    return Table(
+        frame.to_native().to_numpy(), None if numbered else _names(index.tolist()), columns
+    )
 
 
 def _names(labels: list[Any]) -> list[str] | None:

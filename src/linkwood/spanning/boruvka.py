@@ -53,7 +53,9 @@ def boruvka(
     n = len(index.rows)
     groups = padded(np.arange(n) if groups is None else groups, np.int32)
     sizes = np.bincount(groups[:n]).astype(np.int32)
-    points = _Points(index.rows, groups, lists.positions[:, 0].copy(), lists.keys[:, 0].copy(), lists)
+    points = _Points(
+        index.rows, groups, lists.positions[:, 0].copy(), lists.keys[:, 0].copy(), lists
+    )
     total = count = len(sizes)
     edges = Edges(np.empty(total - 1), np.empty(total - 1, np.int64))
     scratch = np.empty(n, np.int32)
@@ -103,7 +105,11 @@ def _elect(points: _Points, searched: np.ndarray, best: _Best) -> None:
         if len(searched):
             points.targets[position] = points.lists.positions[position, 0]
             points.keys[position] = points.lists.keys[position, 0]
-        target, key, group = points.targets[position], points.keys[position], unsigned(points.groups[position])
+        target, key, group = (
+            points.targets[position],
+            points.keys[position],
+            unsigned(points.groups[position]),
+        )
         better = (target != _FLOOR) & (key < best.keys[group])
         if (target != _FLOOR) & (key == best.keys[group]):
             better = _code(points, position, target) < _best_code(points, best, group)
@@ -174,4 +180,7 @@ def _advance(points: _Points, start: int, stop: int) -> None:
             other = lists.positions[position, unsigned(each)]
             outside = (other >= 0) & (groups[unsigned(max(other, 0))] != group)
             place, target = each if outside else place, other if outside else target
-        points.targets[position], points.keys[position] = target, lists.keys[position, unsigned(place)]
+        points.targets[position], points.keys[position] = (
+            target,
+            lists.keys[position, unsigned(place)],
+        )

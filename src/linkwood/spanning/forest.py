@@ -1,4 +1,4 @@
-"""The minimum spanning forest of any Space, by whichever engine is quickest. All give one answer."""
+"""The minimum spanning forest of any Space, by the quickest engine. All give one answer."""
 
 from typing import NamedTuple
 
@@ -120,7 +120,9 @@ def _graph_edges(graph: Graph, cores: np.ndarray | None, ceiling: float) -> Edge
     return Edges(keys[within], graph.codes[within])
 
 
-def _with_copies(edges: Edges, cores: np.ndarray | None, duplicates: Duplicates, ceiling: float) -> Edges:
+def _with_copies(
+    edges: Edges, cores: np.ndarray | None, duplicates: Duplicates, ceiling: float
+) -> Edges:
     """The forest of all rows from that of the distinct ones.
 
     A copy's edges each come after the same edge of its original, so the copy is a leaf. It hangs,
@@ -139,5 +141,7 @@ def _with_copies(edges: Edges, cores: np.ndarray | None, duplicates: Duplicates,
     kinds = kinds[copies]
     return Edges(
         np.concatenate([own[kinds], edges.keys]),
-        np.concatenate([edge_codes(anchors[kinds], copies), edge_codes(distinct[low], distinct[high])]),
+        np.concatenate(
+            [edge_codes(anchors[kinds], copies), edge_codes(distinct[low], distinct[high])]
+        ),
     )

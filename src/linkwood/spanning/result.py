@@ -35,7 +35,7 @@ class SpanningTree:
         return self.n - len(self.edges)
 
     def to_sparse(self) -> Any:
-        """The edges as an upper-triangular SciPy CSR array. An edge of length 0 is a stored zero."""
+        """The edges as an upper-triangular SciPy CSR array. A length of 0 is a stored zero."""
         from scipy.sparse import csr_array
 
         rows, columns = self.edges.T.astype(np.int32)

@@ -1,4 +1,4 @@
-"""The hierarchy as users see it. Each method checks its arguments and calls a pass over the merges."""
+"""The hierarchy as users see it. Each method checks its arguments, then passes over the merges."""
 
 import functools
 from typing import Any
@@ -38,7 +38,7 @@ class Tree:
         pairs: np.ndarray | None = None,
         joinable: bool = False,
     ) -> None:
-        """`merges` is trusted. `joinable` says that distances chose the order in which pieces join."""
+        """`merges` is trusted. `joinable`: distances chose the order in which pieces join."""
         self.merges = Merges(*map(frozen, merges))
         self.n, self.heights = len(merges.heights) + 1, self.merges.heights
         self.method, self.metric, self.names = method, metric, names

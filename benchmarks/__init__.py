@@ -1,0 +1,1 @@
+"""Times Linkwood beside its peers: ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""The jobs, one module for each area. Each module has a list `JOBS`."""
