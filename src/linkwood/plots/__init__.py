@@ -1,0 +1,1 @@
+"""Figures: dendrograms, spanning trees, fits and clustered heatmaps."""
