@@ -1,6 +1,6 @@
 """A hierarchy as flat arrays, and the one step that builds it from a sequence of merges."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,6 +43,48 @@ def link(n: int, pairs: np.ndarray, heights: np.ndarray) -> Merges:
     joins = np.column_stack([np.zeros_like(lowest), lowest])
     _link(joins, len(pairs), sets, nodes, merges.children, merges.sizes)
     return merges._replace(heights=np.concatenate([heights, np.full(len(joins), np.inf)]))
+
+
+def from_linkage(matrix: Any) -> Merges:
+    """Check a linkage matrix in SciPy's form. Its sizes are counted anew, and never trusted."""
+    values = np.asarray(matrix)
+    if values.ndim != 2 or values.shape[1] != 4 or values.dtype.kind not in "iuf":
+        raise ValueError(
+            "a linkage matrix holds real numbers in four columns; "
+            f"got {values.dtype} in shape {values.shape}"
+        )
+    return from_children(values[:, :2], values[:, 2])
+
+
+def from_children(children: np.ndarray, heights: np.ndarray) -> Merges:
+    """Check that (n − 1, 2) nodes and n − 1 heights form a hierarchy, and copy them into one."""
+    n = len(children) + 1
+    made = np.arange(n, 2 * n - 1)[:, None]
+    with np.errstate(invalid="ignore"):
+        nodes = children.astype(np.int64, order="C")
+    for place in np.flatnonzero((nodes != children) | (nodes < 0) | (nodes >= made))[:1]:
+        raise ValueError(
+            f"row {place // 2} of the linkage matrix merges {children.flat[place]:.15g}, "
+            "which is neither a leaf nor the cluster of an earlier row"
+        )
+    for node in np.flatnonzero(np.bincount(nodes.ravel()) > 1)[:1]:
+        row = np.flatnonzero(nodes == node)[1] // 2
+        raise ValueError(f"row {row} of the linkage matrix merges {node} more than once")
+    for row in np.flatnonzero(~(heights >= 0))[:1]:
+        raise ValueError(
+            f"row {row} of the linkage matrix has the height {heights[row]}; "
+            "it must be a number, not negative"
+        )
+    sizes = np.ones(2 * n - 1, np.int64)
+    _count_leaves(nodes, sizes)
+    return Merges(nodes, np.add(heights, 0.0, dtype=np.float64), sizes[n:])
+
+
+@kernel
+def _count_leaves(children: np.ndarray, sizes: np.ndarray) -> None:
+    n = len(children) + 1
+    for merge in range(n - 1):
+        sizes[n + merge] = sizes[unsigned(children[merge, 0])] + sizes[unsigned(children[merge, 1])]
 
 
 @kernel

@@ -1,12 +1,14 @@
 """The hierarchy as users see it. Each method checks its arguments, then passes over the merges."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from linkwood.runtime.jit import frozen
-from linkwood.tree import cuts
+from linkwood.space.base import Space
+from linkwood.tree import cuts, layout
 from linkwood.tree.merges import Merges
 
 
@@ -26,6 +28,10 @@ class Tree:
         pieces join.
     method, metric : str
         How the tree was made.
+    parameters : dict
+        The metric's parameters, given or fitted, such as `p`, `V`, `VI` and `w`.
+    metadata : dict
+        Yours to fill with anything that JSON can hold; `save` keeps it.
     """
 
     def __init__(
@@ -33,15 +39,21 @@ class Tree:
         merges: Merges,
         *,
         method: str,
-        metric: str,
+        metric: str | Callable[..., float],
         names: list[str] | None = None,
         pairs: np.ndarray | None = None,
         joinable: bool = False,
+        parameters: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
     ) -> None:
         """`merges` is trusted. `joinable`: distances chose the order in which pieces join."""
         self.merges = Merges(*map(frozen, merges))
         self.n, self.heights = len(merges.heights) + 1, self.merges.heights
-        self.method, self.metric, self.names = method, metric, names
+        self.method, self.names = method, names
+        self.measure: str | Callable[..., float] | None = metric
+        """The metric's name or function; None once a function was lost by saving."""
+        self.metric = metric if isinstance(metric, str) else getattr(metric, "__name__", "function")
+        self.parameters, self.metadata = parameters or {}, metadata or {}
         self.pairs = None if pairs is None else frozen(pairs)
         self.joinable = joinable
 
@@ -95,6 +107,10 @@ class Tree:
             kept = cuts.kept_by_count(self.merges, level, self.joinable)
         return cuts.labels_of(self.merges, kept)
 
+    def order(self) -> np.ndarray:
+        """The rows from left to right, as a dendrogram shows them."""
+        return layout.layout(self.merges).order
+
     def plot(self, k: int | None = None, **options: Any) -> Any:
         """Draw the dendrogram; see `linkwood.plots.dendrogram.plot_dendrogram`."""
         from linkwood.plots.dendrogram import plot_dendrogram
@@ -109,3 +125,22 @@ class Tree:
         heights = f", heights {real.min():.6g} to {real.max():.6g}" if len(real) else ""
         pieces = f", {self.n_components:,} pieces" if self.n_components > 1 else ""
         return f"Tree({self.n:,} rows, {self.method}, {self.metric}{heights}{pieces})"
+
+
+def tree_of(
+    space: Space,
+    merges: Merges,
+    method: str,
+    pairs: np.ndarray | None = None,
+    joinable: bool = False,
+) -> Tree:
+    """The Tree of `merges` among the rows of `space`, with its names, metric and parameters."""
+    return Tree(
+        merges,
+        method=method,
+        metric=space.metric,
+        names=space.names,
+        pairs=pairs,
+        joinable=joinable,
+        parameters=space.parameters,
+    )
