@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from linkwood.distributed.parts import is_remote
 from linkwood.space.base import Space
 from linkwood.space.inputs import as_space
 from linkwood.spanning.forest import Forest, spanning_forest
@@ -21,6 +22,11 @@ def forest_of(
     """The checked input and its forest. `weights` are the user's sample weights, unchecked."""
     space = as_space(data, metric, **parameters)
     return space, spanning_forest(space, min_samples, sample_weights(weights, space.n))
+
+
+def is_distributed(data: Any, client: Any) -> bool:
+    """Whether a call with these arguments asks for a cluster. It does not load Dask."""
+    return client is not None or is_remote(data)
 
 
 def sample_weights(weights: Any, n: int) -> np.ndarray | None:

@@ -1,0 +1,75 @@
+"""Finds or starts the cluster that a job runs on."""
+
+import importlib.util
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from linkwood.runtime.jobs import whole_number
+from linkwood.runtime.threads import thread_count
+
+LOOPBACK = "127.0.0.1"
+
+
+@contextmanager
+def connect(scheduler: str | None = None, workers: int | None = None) -> Iterator[Any]:
+    """A client of `scheduler`, or of `workers` new processes that share this machine's cores.
+
+    With neither it is None. The client, and any processes started, end with the block.
+    """
+    if scheduler is not None and workers is not None:
+        raise ValueError("give either --scheduler or --workers, not both")
+    if scheduler is not None:
+        try:
+            client = _dask().Client(scheduler, set_as_default=False)
+        except OSError as error:
+            raise ValueError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+        with client:
+            yield client
+    elif workers is not None:
+        workers = whole_number("workers", workers)
+        with local_client(workers, max(1, thread_count() // workers)) as client:
+            yield client
+    else:
+        yield None
+
+
+@contextmanager
+def client_for(client: Any) -> Iterator[Any]:
+    """The client given, else Dask's current one, else one whose worker is this process."""
+    dask = _dask()
+    if client is not None and not isinstance(client, dask.Client):
+        raise ValueError(f"client must be a dask.distributed.Client; got {client!r}")
+    if client is None:
+        with suppress(ValueError):
+            client = dask.get_client()
+    if client is not None:
+        yield client
+        return
+    with local_client(1, thread_count(), processes=False) as client:
+        yield client
+
+
+@contextmanager
+def local_client(workers: int, threads: int, **options: Any) -> Iterator[Any]:
+    """A client of a new cluster that listens on loopback alone and serves no dashboard."""
+    dask, any_port = _dask(), f"{LOOPBACK}:0"
+    cluster = dask.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=threads,
+        host=LOOPBACK,
+        dashboard_address=None,
+        # Without a dashboard Dask still answers health checks, and would choose their address.
+        scheduler_kwargs={"dashboard": False, "dashboard_address": any_port},
+        silence_logs=logging.CRITICAL,
+        **options,
+    )
+    with cluster, dask.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def _dask() -> Any:
+    if importlib.util.find_spec("distributed") is None:
+        raise ValueError("running on a cluster needs Dask: pip install 'linkwood[dask]'")
+    return importlib.import_module("distributed")
