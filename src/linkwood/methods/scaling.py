@@ -1,0 +1,53 @@
+"""Keeps the update formulas clear of overflow and underflow, by an exact change of unit."""
+
+import math
+
+import numpy as np
+
+from linkwood.runtime.jit import kernel
+from linkwood.runtime.lanes import reinterpret
+from linkwood.runtime.threads import parallel
+from linkwood.space.base import LARGEST
+
+_ROOM = 940
+"""Keys stay below 2 to this power, which leaves room for two factors of n."""
+_CHUNK = 1 << 21
+_INFINITY_BITS = 0x7FF0000000000000
+
+
+def to_keys(distances: np.ndarray, squared: bool) -> tuple[float, int]:
+    """Turn distances into keys, in place. Return the factor applied, and how many are infinite."""
+    size = len(distances)
+    found = parallel(lambda start, stop: _extent(distances[start:stop]), size, _CHUNK)
+    greatest, missing = max(found, default=(0.0, 0))[0], sum(count for _, count in found)
+    exponent = math.frexp(greatest)[1]
+    factor = 2.0 ** (min(_ROOM // 2 - exponent, 1000) if squared else min(_ROOM - exponent, 0))
+    if squared or factor != 1:
+        parallel(lambda start, stop: _scale(distances[start:stop], factor, squared), size, _CHUNK)
+    return factor, missing
+
+
+def to_heights(keys: np.ndarray, squared: bool, factor: float) -> np.ndarray:
+    """The heights that finite keys from `to_keys` stand for."""
+    heights = np.sqrt(keys) if squared else keys
+    if factor < 1 and heights.max(initial=0.0) > LARGEST * factor:
+        raise ValueError("the heights of this tree overflow float64; scale the data down")
+    return heights if factor == 1 else heights / factor
+
+
+@kernel
+def _extent(distances: np.ndarray) -> tuple[float, int]:
+    """The greatest finite distance and the number of infinite ones, found on their bits."""
+    greatest = missing = 0
+    for i in range(len(distances)):
+        word = reinterpret(distances[i], np.int64)
+        greatest = max(greatest, word if word < _INFINITY_BITS else 0)
+        missing += word == _INFINITY_BITS
+    return reinterpret(greatest, np.float64), missing
+
+
+@kernel
+def _scale(distances: np.ndarray, factor: float, squared: bool) -> None:
+    for i in range(len(distances)):
+        value = distances[i] * factor
+        distances[i] = value * value if squared else value
