@@ -25,6 +25,10 @@ class Square(NamedTuple):
         return self.values[i, i + 1 :]
 
     @routine
+    def cell(self, i: int, j: int) -> Any:
+        return self.values[i, j]
+
+    @routine
     def key(self, i: int, j: int) -> float:
         return _cell(self, i, j)
 
@@ -41,6 +45,10 @@ class Condensed(NamedTuple):
         return self.values[start : start + self.n - i - 1]
 
     @routine
+    def cell(self, i: int, j: int) -> Any:
+        return self.values[self.n * i - i * (i + 1) // 2 + j - i - 1]
+
+    @routine
     def key(self, i: int, j: int) -> float:
         return _cell(self, i, j)
 
@@ -48,7 +56,7 @@ class Condensed(NamedTuple):
 @routine
 def _cell(matrix: Any, i: int, j: int) -> float:
     low, high = signed(min(i, j)), signed(max(i, j))
-    return 0.0 if low == high else maximum(np.float64(matrix.line(low)[high - low - 1]), 0.0)
+    return 0.0 if low == high else maximum(np.float64(matrix.cell(low, high)), 0.0)
 
 
 class Matrix(Space):
@@ -175,6 +183,6 @@ def _asymmetry(values: np.ndarray, top: int, bottom: int, noise: float) -> int:
 def _copy_runs(matrix: Any, rows: np.ndarray, left: int, keys: np.ndarray) -> None:
     """Read a tile that lies above the diagonal, from column `left` on."""
     for i in range(len(rows)):
-        source, target = matrix.line(rows[i])[left - rows[i] - 1 :], keys[i]
+        target = keys[i]
         for j in range(len(target)):
-            target[j] = maximum(np.float64(source[j]), 0.0)
+            target[j] = maximum(np.float64(matrix.cell(rows[i], left + j)), 0.0)
