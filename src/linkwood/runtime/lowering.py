@@ -297,7 +297,8 @@ def _reduction(step: Any, name: str, kind: Any) -> Any:
     return kind.dtype, emit
 
 
-_MIXED = (Vector, Vector), (Vector, types.Number), (types.Number, Vector)
+_MIXED = [(Vector, other) for other in (Vector, types.Number, types.Boolean)]
+_MIXED += [(types.Number, Vector), (types.Boolean, Vector)]
 _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "and_": "and_"}
 _ARITHMETIC |= {"or_": "or_", "xor": "xor", "lshift": "shl", "rshift": "ashr"}
 _COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "gt": ">", "ge": ">="}

@@ -19,7 +19,6 @@ class Square(NamedTuple):
 
     values: np.ndarray
 
-    @routine
     def line(self, i: int) -> np.ndarray:
         """The cells of row i to the right of the diagonal."""
         return self.values[i, i + 1 :]
@@ -39,7 +38,6 @@ class Condensed(NamedTuple):
     values: np.ndarray
     n: int
 
-    @routine
     def line(self, i: int) -> np.ndarray:
         start = self.n * i - i * (i + 1) // 2
         return self.values[start : start + self.n - i - 1]

@@ -11,6 +11,7 @@ import numpy as np
 from linkwood.space import formulas, globe, prepare
 from linkwood.space.base import Space
 from linkwood.space.delegated import Delegated
+from linkwood.space.moments import column_covariance, inverse_covariance
 from linkwood.space.points import Points
 from linkwood.space.sparse import SparsePoints
 from linkwood.space.tables import Table, is_sparse, label
@@ -145,7 +146,7 @@ def _angular(table: Table, metric: str) -> Space:
 def _seuclidean(table: Table, V: Any = None) -> Space:
     values = prepare.finite(table)[0]
     if V is None:
-        V = np.sort(values, axis=0).var(axis=0, ddof=1) if len(values) > 1 else np.ones(values.size)
+        V = column_covariance(values, crossed=False) if len(values) > 1 else np.ones(values.size)
     V = _parameter("V", V, values.shape[1:])
     for column in np.flatnonzero(V <= 0)[:1]:
         name = label("column", table.columns, column)
@@ -155,13 +156,11 @@ def _seuclidean(table: Table, V: Any = None) -> Space:
 
 def _mahalanobis(table: Table, VI: Any = None) -> Space:
     values = prepare.finite(table)[0]
-    values, d = values - values.min(axis=0), values.shape[1]
+    n, d = values.shape
     if VI is None:
-        enough = len(values) > d and np.ptp(values, axis=0).all()
-        ordered = prepare.in_value_order(values).T
-        if not enough or np.linalg.matrix_rank(np.atleast_2d(np.corrcoef(ordered))) < d:
-            raise ValueError("the columns' covariance is singular; give mahalanobis its VI")
-        VI = np.linalg.inv(np.atleast_2d(np.cov(ordered)))
+        spread = column_covariance(values, crossed=True) if n > d else np.zeros((d, d))
+        VI = inverse_covariance(spread)
+    values = values - values.min(axis=0)
     VI = _parameter("VI", VI, (d, d))
     units = np.sqrt(np.where(np.diag(VI) > 0, np.diag(VI), 1.0))
     stretches, axes = np.linalg.eigh((VI + VI.T) / 2 / np.outer(units, units))

@@ -113,11 +113,6 @@ def categories(values: np.ndarray) -> np.ndarray:
     return codes
 
 
-def in_value_order(values: np.ndarray) -> np.ndarray:
-    """The rows sorted, so that a statistic over them doesn't depend on the order they came in."""
-    return values[np.lexsort(values.T)]
-
-
 @kernel
 def _magnitudes(values: np.ndarray) -> tuple[Any, Any]:
     """The least non-zero and the greatest magnitude, with NaN as infinity, found on their bits."""
