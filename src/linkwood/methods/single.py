@@ -3,13 +3,9 @@
 import numpy as np
 
 from linkwood.space.base import Space
-from linkwood.spanning.forest import Forest, spanning_forest
+from linkwood.spanning.forest import Forest
 from linkwood.tree.merges import link
-from linkwood.tree.tree import Tree
-
-
-def single_linkage(space: Space) -> Tree:
-    return forest_tree(space, spanning_forest(space), "single")
+from linkwood.tree.tree import Tree, tree_of
 
 
 def forest_tree(space: Space, forest: Forest, method: str) -> Tree:
@@ -18,4 +14,4 @@ def forest_tree(space: Space, forest: Forest, method: str) -> Tree:
     merges = link(space.n, pairs, space.heights(forest.keys))
     if len(pairs) < space.n - 1:
         pairs = np.concatenate([pairs, np.full((space.n - 1 - len(pairs), 2), -1)])
-    return Tree(merges, method=method, metric=space.metric_name, names=space.names, pairs=pairs)
+    return tree_of(space, merges, method, pairs)

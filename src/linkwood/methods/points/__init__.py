@@ -1,0 +1,1 @@
+"""Linkages of points without their distance matrix."""

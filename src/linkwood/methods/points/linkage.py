@@ -1,0 +1,121 @@
+"""Takes points to a hierarchy: sweeps while they pay, then a small matrix or the greedy engine."""
+
+import numpy as np
+
+from linkwood.methods.matrix import agglomerate
+from linkwood.methods.points import clusters as kinds
+from linkwood.methods.points.between import ClusterSpace
+from linkwood.methods.points.chains import Sweep, sweep
+from linkwood.methods.points.clusters import ByMembers, Centroid, Clusters, MeanRoot
+from linkwood.methods.points.greedy import merge_greedily
+from linkwood.methods.scaling import to_heights, to_keys
+from linkwood.methods.sequence import sort_merges
+from linkwood.space.base import Space
+from linkwood.space.duplicates import find_duplicates
+from linkwood.space.edges import edge_codes, edge_ends, edge_rows
+from linkwood.space.formulas import Chebyshev, Cityblock
+from linkwood.space.points import Points
+from linkwood.spanning.kruskal import Edges
+from linkwood.tree.merges import link
+from linkwood.tree.tree import Tree, tree_of
+
+FEW = 500
+"""This many clusters are quickest to finish in a matrix."""
+
+MATRIX_LIMIT = 8192
+"""No matrix is made for more clusters than this (268 MB), unless sweeps make no headway."""
+
+REGION = 1 << 15
+_FEW_COLUMNS = 8
+_LIST_ENTRIES = 1 << 24
+_SQUARES = ("sqeuclidean", "cosine", "correlation", "spearman")
+_ADVICE = "single linkage needs no matrix, and nor does a graph of neighbours (connectivity=10)"
+
+
+def cluster_kind(space: Space, method: str) -> type[Clusters] | None:
+    """How `method` runs on this space in linear memory; None if it is better run on the matrix."""
+    if not isinstance(space, Points) or space.n <= FEW or method == "weighted":
+        return None
+    if not space.is_euclidean and not isinstance(space.formula, Cityblock | Chebyshev):
+        return None
+    if method in ("centroid", "median"):
+        if space.cost > _FEW_COLUMNS and space.n <= MATRIX_LIMIT:
+            return None
+        return kinds.Centroid if method == "centroid" else kinds.Median
+    if method != "average":
+        return kinds.Ward if method == "ward" else kinds.Farthest
+    if space.metric in _SQUARES:
+        return kinds.MeanSquare
+    return None if space.metric == "haversine" else MeanRoot if space.is_euclidean else kinds.Mean
+
+
+def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
+    """The hierarchy under `method`. Equal rows merge first, and go on as one weighted point."""
+    duplicates = find_duplicates(space.values)
+    if duplicates is None:
+        merges = _merges(space, method, kind.of(space, np.ones(space.n)))
+    else:
+        distinct, sets = duplicates
+        points = space.with_values(space.values.take(distinct, axis=0))
+        found = _merges(points, method, kind.of(points, np.bincount(sets).astype(np.float64)))
+        copies = np.flatnonzero(distinct[sets] != np.arange(space.n))
+        zeros = Edges(np.zeros(len(copies)), np.sort(edge_codes(distinct[sets[copies]], copies)))
+        merges = _joined([zeros, _renamed(found, distinct)])
+    with np.errstate(over="ignore"):
+        heights = space.heights(merges.keys)
+    if heights.max() == np.inf:
+        raise ValueError("the heights of this tree overflow float64; scale the data down")
+    return tree_of(space, link(space.n, edge_rows(merges.codes), heights), method)
+
+
+def _merges(points: Points, method: str, clusters: Clusters) -> Edges:
+    if isinstance(clusters, Centroid):
+        return merge_greedily(points, clusters)
+    clusters, found = _sweep_down(points, clusters)
+    clusters = clusters.take(np.argsort(clusters.rows))
+    m = len(clusters.rows)
+    by_matrix = m <= (MATRIX_LIMIT if points.cost > _FEW_COLUMNS else FEW)
+    if by_matrix or isinstance(clusters, ByMembers):
+        found.append(_merge_in_matrix(points, method, clusters))
+    else:
+        found.append(merge_greedily(points, clusters))
+    merges = _joined(found)
+    sort_merges(points.n, merges)
+    return merges
+
+
+def _sweep_down(points: Points, clusters: Clusters) -> tuple[Clusters, list[Edges]]:
+    """Sweep the cheapest way that merges a fair share of the clusters, until no way does."""
+    folded, found = isinstance(clusters, ByMembers), []
+    ways = [Sweep(12 if folded else 8, REGION)] if points.cost <= _FEW_COLUMNS else []
+    ways += [Sweep(16), Sweep(64)]
+    ways += [Sweep(32, by_centres=False)] if folded else []
+    enough = 4 * FEW if folded else FEW
+    for way in ways:
+        while (m := len(clusters.rows)) > (enough if way.by_centres else MATRIX_LIMIT):
+            length = min(way.length, m - 1, max(8, _LIST_ENTRIES // m))
+            clusters, merges = sweep(points, clusters, way._replace(length=length))
+            found += merges
+            if m - len(clusters.rows) <= m // (24 if way == ways[-1] else 6):
+                break
+    return clusters, found
+
+
+def _merge_in_matrix(points: Points, method: str, clusters: Clusters) -> Edges:
+    work = ClusterSpace(points, clusters).condensed(advice=_ADVICE)
+    if isinstance(clusters, MeanRoot):
+        np.sqrt(work, out=work)
+    factor = to_keys(work, False)[0]
+    keys, codes = agglomerate(work, clusters.sizes, method)
+    keys = to_heights(keys, False, factor)
+    keys = keys * keys if isinstance(clusters, MeanRoot) else keys
+    return _renamed(Edges(keys, codes), clusters.rows)
+
+
+def _renamed(merges: Edges, rows: np.ndarray) -> Edges:
+    low, high = edge_ends(merges.codes)
+    return Edges(merges.keys, edge_codes(rows[low], rows[high]))
+
+
+def _joined(parts: list[Edges]) -> Edges:
+    return Edges(*map(np.concatenate, zip(*parts, strict=True)))
