@@ -103,7 +103,7 @@ def _is_text(frame: pd.DataFrame, at: int, dtype: Any) -> bool:
     if 0 < bad.mean() <= 0.5:
         raise ValueError(
             f"row {column.index[bad].tolist()[0]!r}, column {frame.columns.tolist()[at]!r} is "
-            f"{column[bad].iloc[0]!r}, not a number; if the column is text, name it as an annotation"
+            f"{column[bad].iloc[0]!r}, not a number; name a text column as an annotation"
         )
     return True
 

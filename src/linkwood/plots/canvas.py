@@ -19,6 +19,13 @@ LEADING = 1.15
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Options for any text that holds a user's words."""
 
+AXIS_TITLE: dict[str, Any] = {"fontsize": FONT, **PLAIN}
+BADGE: dict[str, Any] = {
+    "color": "#555555",
+    "bbox": {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0},
+}
+"""Options for a number that sits on a line."""
+
 _LONGEST_NAME = 48
 
 
@@ -72,6 +79,31 @@ def name_ticks(
     """Write names along an axis, without tick marks; `upright` ones run up the page."""
     axis.set_tick_params(length=0, pad=3)
     axis.set_ticks(places, names, fontsize=size, rotation=90 if upright else 0, **PLAIN)
+
+
+class Writer:
+    """Puts labels on finished axes, so that they cover neither each other nor the `points`."""
+
+    def __init__(self, ax: Any, points: np.ndarray) -> None:
+        ax.figure.draw_without_rendering()
+        self.ax = ax
+        self.taken = np.c_[self.on_page(points), np.full((len(points), 2), 3.0)]
+
+    def on_page(self, points: np.ndarray) -> np.ndarray:
+        """Data coordinates in points."""
+        return self.ax.transData.transform(points) * 72 / self.ax.figure.dpi
+
+    def put(self, text: str, at: np.ndarray, ways: np.ndarray, **style: Any) -> None:
+        """Write in the first free one of these directions from `at`, or not at all."""
+        size = FONT - 1
+        half = np.array([widest([text], size) / 2 + 1, size / 2 + 1])
+        style |= {"ha": "center", "va": "center", "fontsize": size, **PLAIN}
+        for offset in ways * (half + 3.5):
+            centre = self.on_page(at) + offset
+            if (np.abs(self.taken[:, :2] - centre) >= self.taken[:, 2:] + half).any(axis=1).all():
+                self.taken = np.vstack([self.taken, [*centre, *half]])
+                self.ax.annotate(text, at, offset, textcoords="offset points", **style)
+                return
 
 
 def keep_spines(ax: Any, *sides: str) -> None:

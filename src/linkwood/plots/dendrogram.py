@@ -55,12 +55,27 @@ def plot_dendrogram(
     if orientation not in _ORIENTATIONS:
         raise ValueError(f"orientation must be top, left, bottom or right; got {orientation!r}")
     labels = one_cut(tree, k, height)
+    ax = draw_dendrogram(ax, tree, labels, cut_level(tree, k, height), orientation, names)
+    if labels is not None:
+        canvas.cluster_key(ax, labels, on_left=orientation == "left")
+    return ax
+
+
+def draw_dendrogram(
+    ax: Any,
+    tree: Tree,
+    labels: np.ndarray | None,
+    level: float | None = None,
+    orientation: str = "top",
+    names: bool = True,
+) -> Any:
+    """The links, the line at `level`, the names and the axes, on `ax` or in a new figure."""
     sideways, order = orientation in ("left", "right"), tree.order()
     own = ax is None
     if own:
         ax = canvas.new_axes(*_figure_size(tree, sideways, names))
     pitch = canvas.size_of(ax)[sideways] / tree.n * (1 if own else 0.9)
-    level, places = cut_level(tree, k, height), np.empty(tree.n)
+    places = np.empty(tree.n)
     places[order] = np.arange(tree.n)
     draw_links(ax, tree.merges, places, labels, level=level, sideways=sideways, pitch=pitch)
     if level is not None:
@@ -74,7 +89,7 @@ def plot_dendrogram(
     ax.set(xlim=rise if sideways else span, ylim=span[::-1] if sideways else rise)
     leaf_axis, height_axis = (ax.yaxis, ax.xaxis) if sideways else (ax.xaxis, ax.yaxis)
     canvas.keep_spines(ax, "bottom" if sideways else "left")
-    height_axis.set_label_text(_height_title(tree), fontsize=canvas.FONT, **canvas.PLAIN)
+    height_axis.set_label_text(_height_title(tree), **canvas.AXIS_TITLE)
     side = {"top": "bottom", "bottom": "top", "left": "right", "right": "left"}[orientation]
     leaf_axis.set_ticks_position(side)
     leaf_axis.set_label_position(side)
@@ -85,8 +100,6 @@ def plot_dendrogram(
     else:
         leaf_axis.set_ticks([])
         leaf_axis.set_label_text(f"{tree.n:,} rows", fontsize=canvas.FONT)
-    if labels is not None:
-        canvas.cluster_key(ax, labels, on_left=orientation == "left")
     return ax
 
 
@@ -106,11 +119,17 @@ def cut_level(tree: Tree, k: int | None, height: float | None) -> float | None:
     return float(made / 2 + undone / 2) if made <= undone < np.inf else None
 
 
+def measure_of(tree: Tree) -> str:
+    """What a tree's distances are, in words."""
+    names = {"precomputed": "distance", "euclidean": "Euclidean distance", "haversine": "metres"}
+    return names.get(tree.metric, f"{canvas.printable(tree.metric)} distance")
+
+
 def _height_title(tree: Tree) -> str:
-    if tree.method == "bisect":
+    if tree.method.startswith("bisect"):
         return "Sum of squares"
-    measure = "Distance" if tree.metric == "precomputed" else f"{tree.metric} distance"
-    return canvas.printable(f"{measure[:1].upper()}{measure[1:]}, {tree.method} linkage")
+    measure = measure_of(tree)
+    return f"{measure[0].upper()}{measure[1:]}, {canvas.printable(tree.method)} linkage"
 
 
 def _figure_size(tree: Tree, sideways: bool, names: bool) -> tuple[float, float]:

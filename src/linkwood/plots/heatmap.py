@@ -50,7 +50,7 @@ class Heatmap:
     column_labels: pd.Series | None
 
     def save(self, path: str | os.PathLike[str], dpi: float = DPI) -> None:
-        """Write a PNG, SVG or PDF file. In the last two, the cells are an image and text is text."""
+        """Write a PNG, SVG or PDF file. In the last two, only the cells are an image."""
         save_figure(self.figure, path, dpi)
 
     def __repr__(self) -> str:
@@ -247,10 +247,7 @@ def _colour_scale(
 ) -> Ramp:
     if center is not None and not np.isfinite(center):
         raise ValueError(f"center must be a finite number; got {center!r}")
-    if center is None and (z_score or kind == "correlations"):
-        middle = 0.0
-    else:
-        middle = center
+    middle = 0.0 if center is None and (z_score or kind == "correlations") else center
     if limits is not None:
         if np.shape(limits) != (2,) or not -np.inf < limits[0] < limits[1] < np.inf:
             raise ValueError(f"limits must be two finite numbers, the lower first; got {limits!r}")

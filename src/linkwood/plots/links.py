@@ -7,6 +7,7 @@ import numpy as np
 from linkwood.plots.canvas import polyline
 from linkwood.plots.colours import INK, PALETTE, shades
 from linkwood.runtime.jit import kernel
+from linkwood.tree.layout import node_heights
 from linkwood.tree.merges import Merges
 
 GRID = 4096
@@ -58,15 +59,24 @@ def draw_links(
         ax.plot(x, y, color=_COLOURS[each], clip_on=False, gid=f"links-{each}", **style)
 
 
+def node_places(
+    merges: Merges, places: np.ndarray, labels: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where each node stands, and its cluster or −1, given those of the leaves."""
+    n = len(places)
+    place, label = np.empty(2 * n - 1), np.full(2 * n - 1, -1)
+    place[:n], label[:n] = places, -1 if labels is None else labels
+    _rise(merges.children, place, label)
+    return place, label
+
+
 def _strokes(
     merges: Merges, places: np.ndarray, labels: np.ndarray | None, level: float | None
 ) -> tuple[Strokes, Strokes]:
     """Each node's stem, up to its parent, and each real merge's bar."""
     n, real = len(places), merges.heights < np.inf
-    place, label = np.empty(2 * n - 1), np.full(2 * n - 1, -1)
-    place[:n], label[:n] = places, -1 if labels is None else labels
-    _rise(merges.children, place, label)
-    shade, height = shades(label), np.concatenate([np.zeros(n), merges.heights])
+    place, label = node_places(merges, places, labels)
+    shade, height = shades(label), node_heights(merges)
 
     ends = place[merges.children[real]].T
     bars = Strokes(

@@ -64,8 +64,8 @@ def plot_spanning_tree(
     ax = canvas.new_axes(6.5, 4.8) if ax is None else ax
     _draw(ax, xy, span.edges, np.full(span.n, -1) if labels is None else labels)
     canvas.keep_spines(ax, "left", "bottom")
-    ax.set_xlabel(canvas.printable(titles[0]), fontsize=canvas.FONT, **canvas.PLAIN)
-    ax.set_ylabel(canvas.printable(titles[1]), fontsize=canvas.FONT, **canvas.PLAIN)
+    ax.set_xlabel(canvas.printable(titles[0]), **canvas.AXIS_TITLE)
+    ax.set_ylabel(canvas.printable(titles[1]), **canvas.AXIS_TITLE)
     ax.set_aspect(_aspect(xy, span.metric), adjustable="datalim")
     if labels is not None:
         canvas.cluster_key(ax, labels)
@@ -101,31 +101,13 @@ def _aspect(xy: np.ndarray, metric: str) -> float:
 
 
 def _label(ax: Any, xy: np.ndarray, span: SpanningTree) -> None:
-    """Put each label in the first of its possible spots that covers no point and no label."""
-    ax.figure.draw_without_rendering()
-    spots = ax.transData.transform(xy) * 72 / ax.figure.dpi
-    taken = np.c_[spots, np.full((len(xy), 2), 3.0)]
-    size = canvas.FONT - 1
-
-    def put(text: str, ends: np.ndarray, ways: np.ndarray, **style: Any) -> None:
-        nonlocal taken
-        half = np.array([canvas.widest([text], size) / 2 + 1, size / 2 + 1])
-        for offset in ways * (half + 3.5):
-            centre = spots[ends].mean(axis=0) + offset
-            if (np.abs(taken[:, :2] - centre) >= taken[:, 2:] + half).any(axis=1).all():
-                taken = np.vstack([taken, [*centre, *half]])
-                style |= {"ha": "center", "va": "center", "fontsize": size, **canvas.PLAIN}
-                ax.annotate(
-                    text, xy[ends].mean(axis=0), offset, textcoords="offset points", **style
-                )
-                return
-
+    """Numbers go on their edges, and names on the side of their point that is furthest from one."""
+    writer = canvas.Writer(ax, xy)
     around = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-    backing = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0}
     for number, ends in enumerate(span.edges, 1):
-        put(str(number), ends, np.vstack([(0, 0), around]), color="#555555", bbox=backing)
+        writer.put(str(number), xy[ends].mean(axis=0), np.vstack([(0, 0), around]), **canvas.BADGE)
     for row, name in enumerate(canvas.row_names(span.names, range(span.n)) if span.names else ()):
-        leaving = spots[span.edges[(span.edges == row).any(axis=1)]].sum(axis=1) - 2 * spots[row]
+        leaving = xy[span.edges[(span.edges == row).any(axis=1)]].sum(axis=1) - 2 * xy[row]
         bearings = np.arctan2(*leaving.T)[:, None] - np.arctan2(*around.T)
         crowding = np.cos(bearings).max(axis=0, initial=-1)
-        put(name, np.array([row]), around[np.argsort(crowding, kind="stable")])
+        writer.put(name, xy[row], around[np.argsort(crowding, kind="stable")])
