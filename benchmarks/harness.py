@@ -35,8 +35,8 @@ class Job:
     peers: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
     target: float | None = None
     """The fastest peer's time over ours that we aim for."""
-    agree: Callable[[Any, Any, Any], bool] = same_values
-    """Given our answer, a peer's and the input; it is not timed."""
+    agree: Callable[[Any, Any, Any], bool] | None = same_values
+    """Given our answer, a peer's and the input; it is not timed. None for a yardstick."""
 
 
 def all_jobs():
@@ -61,7 +61,7 @@ def measure(job_name, with_peers=True):
             if turn < 2 or sum(times[name]) < PATIENCE:
                 seconds, result = _timed(call, data)
                 times[name].append(seconds)
-                if name != "ours" and not turn:
+                if name != "ours" and not turn and job.agree:
                     agreed[name] = bool(job.agree(answer, result, data))
     best = {name: min(each) for name, each in times.items()}
     return {"ours": best.pop("ours"), "peers": best, "agreed": agreed, "peak": peak}

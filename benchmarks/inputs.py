@@ -8,6 +8,11 @@ import numpy as np
 KINDS = ("uniform", "clustered", "nested", "grid", "duplicates")
 
 
+def count(n):
+    """A number of rows as job names give it."""
+    return f"{n / 1e6:g}M" if n >= 1e6 else f"{n / 1e3:g}k" if n >= 1e3 else str(n)
+
+
 def points(kind, n, d, seed=0):
     """`n` float64 rows of `d` columns."""
     rng = np.random.default_rng(seed)

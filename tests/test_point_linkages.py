@@ -60,7 +60,7 @@ def test_exact_ties_go_by_lowest_rows(route, method, points):
     ("method", "metric"),
     [*JOBS, ("average", "cosine"), ("average", "correlation"), ("complete", "cosine")],
 )
-@pytest.mark.parametrize(("shape", "d"), [("blobs", 4), ("uniform", 30)])
+@pytest.mark.parametrize(("shape", "d"), [("blobs", 6), ("uniform", 30)])
 def test_untied_inputs_give_scipys_matrix(method, metric, shape, d):
     points = naive.awkward(shape, 2300, d)
     assert_same_tree(lw.cluster(points, method, metric), linkage(points, method, metric), 1e-7)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from linkwood.runtime import memory
 from linkwood.space import formulas, globe, prepare
 from linkwood.space.base import Space
 from linkwood.space.delegated import Delegated
@@ -19,6 +20,8 @@ from linkwood.space.tables import Table, is_sparse, label
 _SQUARES = formulas.SquaredEuclidean()
 _BOOLEAN = ("dice", "rogerstanimoto", "russellrao", "sokalmichener", "sokalsneath", "yule")
 _SPARSE = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "cosine", "hamming")
+_PACKED = ("hamming", "jaccard", "alleles", *_BOOLEAN)
+_ROW_BYTES = 100
 _SHORT_NAMES = {
     "euclidean": "l2 e eu euclid",
     "sqeuclidean": "sqe sqeuclid",
@@ -38,6 +41,10 @@ ALIASES = {short: name for name, shorts in _SHORT_NAMES.items() for short in sho
 
 def metric_space(table: Table, metric: Any, parameters: dict[str, Any]) -> Space:
     """The rows of a 2-D table as points under `metric`, a canonical name or a function."""
+    n, stored = table.values.shape[0], table.stored
+    copies = 1 if stored.dtype == np.float64 and stored.flags.c_contiguous else 2
+    size = _ROW_BYTES * n + copies * (stored.nbytes if metric in _PACKED else 8 * stored.size)
+    memory.require(size, f"clustering {n:,} rows", "Dask can spread single linkage over machines")
     if callable(metric):
         space: Space = Delegated(table, table.values, metric, parameters)
     else:

@@ -31,7 +31,7 @@ class ClusterSpace(Space):
         super().__init__(Table(clusters.centres), len(clusters.rows))
         self.points, self.pairs, self.cost = points, clusters, points.cost
         if isinstance(clusters, ByMembers):
-            self.cost *= -((-points.n // self.n) ** 2)
+            self.cost *= round(points.n / self.n) ** 2
             self._members = np.empty(points.n, np.int64)
             self._starts = np.zeros(self.n + 1, np.int64)
             _list_members(clusters.rows, clusters.members.ring, self._members, self._starts)
@@ -77,7 +77,7 @@ def _fold(
     line: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Fold each cluster's rows into `line`, which starts and ends as zeros, and that into totals."""
+    """Fold each cluster's rows into `line`, zeros before and after, and that into totals."""
     for i in range(len(keys)):
         row, count, owner = keys[i], left.counts[i], left.owners[i]
         for j in range(len(row)):
