@@ -115,7 +115,8 @@ import sys, linkwood as lw
 from linkwood.runtime import jit
 jit.interpreter_seconds = 60
 labels = lw.cluster({naive.TWELVE.tolist()}).cut(k=2)
-print(labels.sum(), {{"numba", "pandas", "scipy", "matplotlib", "sklearn", "dask"}} & set(sys.modules))
+heavy = {{"numba", "pandas", "scipy", "matplotlib", "sklearn", "dask"}}
+print(labels.sum(), heavy & set(sys.modules))
 """
     assert run(code, NUMBA_CACHE_DIR=tmp_path) == ("1 set()", False)
 
