@@ -1,0 +1,59 @@
+"""Finds where new points would hang in a hierarchy under mutual reachability."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwood.methods.density.values import first_copies
+from linkwood.methods.density.widening import SLACK, marked, rows_needed, widening_search
+from linkwood.search.choice import build_index
+from linkwood.search.query import UNWEIGHTED, Lists, Query, padded
+from linkwood.space.base import Space
+from linkwood.space.inputs import extended
+
+
+class Density(NamedTuple):
+    """What defines mutual reachability: max(core(a), core(b), distance / alpha)."""
+
+    min_samples: int
+    weights: np.ndarray | None
+    alpha: float
+
+
+def attach(
+    space: Space, density: Density, cores: np.ndarray, new: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each new point, the row of least mutual reachability (−1 if none), and that height.
+
+    Of tied rows the nearest counts. A new point weighs 1, and new points don't see each other.
+    One that equals a row is that row, and hangs on it at height 0.
+    """
+    both, n = extended(space, new), space.n
+    anchors = first_copies(both).astype(np.int64)
+    unseen = anchors >= n
+    anchors[unseen] = -1
+    heights = np.zeros(both.n)
+    if not unseen.any():
+        return anchors[n:], heights[n:]
+    index = build_index(both)
+    rows = np.append(np.where(index.rows < n, index.rows, n), n)  # position −1 is no row
+    weights = np.append(np.ones(n) if density.weights is None else density.weights, 0.0)
+    cores, needed = np.append(cores, np.inf), density.min_samples * SLACK - 1
+
+    def read(positions: np.ndarray, lists: Lists) -> np.ndarray:
+        """No row beyond the list can beat a height that the list's last distance reaches."""
+        near, each = rows[lists.positions], np.arange(len(positions))
+        distances = both.heights(np.where(near < n, lists.keys, np.inf))
+        enough = weights[near].cumsum(axis=1) >= needed
+        own = np.where(enough[:, -1], distances[each, enough.argmax(axis=1)], np.inf)
+        own = own if needed > 0 else np.zeros(len(own))
+        reach = np.maximum(np.maximum(distances / density.alpha, cores[near]), own[:, None])
+        best, askers = reach.argmin(axis=1), index.rows[positions]
+        heights[askers] = least = reach[each, best]
+        anchors[askers] = np.where(least < np.inf, near[each, best], -1)
+        return (least > np.maximum(distances[:, -1] / density.alpha, own)) | (own == np.inf)
+
+    asking, groups = marked(unseen[index.rows]), padded(index.rows >= n, np.int32)
+    length = min(2 * rows_needed(density.min_samples, density.weights, n) + 2, 128)
+    widening_search(index, Query(asking, asking, groups, UNWEIGHTED), length, read)
+    return anchors[n:], heights[n:]
