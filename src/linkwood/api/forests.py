@@ -1,5 +1,6 @@
 """The one way from a user's arguments to a spanning forest."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def forest_of(
     client: Any = None,
 ) -> tuple[Space, Forest]:
     """The checked input and its forest. `weights` are the user's sample weights, unchecked."""
+    if is_distributed(data, client):
+        from linkwood.distributed.forest import cluster_forest
+
+        checked = functools.partial(sample_weights, weights)
+        return cluster_forest(data, metric, parameters, min_samples, checked, client)
     space = as_space(data, metric, **parameters)
     return space, spanning_forest(space, min_samples, sample_weights(weights, space.n))
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -35,20 +36,15 @@ def connect(scheduler: str | None = None, workers: int | None = None) -> Iterato
         yield None
 
 
-@contextmanager
-def client_for(client: Any) -> Iterator[Any]:
-    """The client given, else Dask's current one, else one whose worker is this process."""
-    dask = _dask()
-    if client is not None and not isinstance(client, dask.Client):
-        raise ValueError(f"client must be a dask.distributed.Client; got {client!r}")
-    if client is None:
+def client_for(client: Any) -> Any:
+    """The client given, else Dask's current one, else None."""
+    dask = sys.modules.get("distributed")
+    if client is None and dask is not None:
         with suppress(ValueError):
-            client = dask.get_client()
-    if client is not None:
-        yield client
-        return
-    with local_client(1, thread_count(), processes=False) as client:
-        yield client
+            return dask.get_client()
+    if client is not None and not (dask and isinstance(client, dask.Client)):
+        raise ValueError(f"client must be a dask.distributed.Client; got {client!r}")
+    return client
 
 
 @contextmanager

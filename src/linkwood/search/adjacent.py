@@ -39,7 +39,7 @@ def _scan(
     for asker in range(start, stop):
         row = query.positions[asker]
         group = query.groups[row]
-        begin(short, 0, query, group)
+        begin(short, 0, query, row)
         for edge in range(graph.starts[row], graph.starts[row + 1]):
             other = graph.rows[edge]
             key = weighting.apply(graph.keys[edge], weighting.value(row), weighting.value(other))

@@ -6,10 +6,10 @@ from linkwood.runtime.jit import kernel, routine
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, new_lists, padded
 
-_UNDECIDED = -1.0
+UNDECIDED = -1.0
 _KEPT_ENTRIES = 1 << 25
 _SPARE = 3
-_SLACK = 1 - 1e-12  # ten weights of 0.1 make 1
+SLACK = 1 - 1e-12  # ten weights of 0.1 make 1
 
 
 def core_keys(
@@ -35,9 +35,9 @@ def core_keys(
             index.search(
                 Query(positions, groups[: len(positions)], groups, UNWEIGHTED, ceiling), lists
             )
-            _read_cores(lists, positions, weights, min_samples * _SLACK, cores)
+            _read_cores(lists, positions, weights, min_samples * SLACK, cores)
         kept, keep = lists if keep else kept, False
-        asking, length = asking[cores[asking] == _UNDECIDED], min(4 * length, n)
+        asking, length = asking[cores[asking] == UNDECIDED], min(4 * length, n)
     if kept is not None:
         parallel(lambda start, stop: _reweigh(kept, index.rows, cores, start, stop), n, 1 << 15)
     return cores, kept
@@ -51,7 +51,7 @@ def _read_cores(
         gathered, core, place = weights[position] if len(weights) else 1.0, 0.0, 0
         while gathered < needed:
             if place == lists.keys.shape[1]:
-                core = _UNDECIDED
+                core = UNDECIDED
                 break
             other = lists.positions[slot, place]
             if other < 0:

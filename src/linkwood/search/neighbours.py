@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwood.runtime import memory
 from linkwood.search.choice import build_index
-from linkwood.search.query import UNWEIGHTED, Query, Weighting, new_lists, padded
+from linkwood.search.query import UNWEIGHTED, Index, Query, Weighting, new_lists, padded
 from linkwood.space.base import LARGEST, Space
 
 
@@ -24,19 +24,21 @@ def nearest(
     *,
     groups: np.ndarray | None = None,
     weighting: Weighting = UNWEIGHTED,
-    ceiling: float = LARGEST,
+    ceiling: float | np.ndarray = LARGEST,
+    index: Index | None = None,
 ) -> Neighbours:
     """The `k` nearest rows to each of `askers` (distinct rows; default: all).
 
     Only rows in another of the non-negative `groups` count; by default each row is its own group.
-    The weighting's values are by row, and no key above `ceiling` is listed.
+    The weighting's values are by row, and no key above `ceiling`, one for all or one per row, is
+    listed. `index` is one of `space` to search, in place of a new one.
     """
     count = space.n if askers is None else len(askers)
     memory.require(40 * count * k, f"a list of {k:,} neighbours for each of {count:,} rows")
     lists = new_lists(count, k)
     if not count:
         return Neighbours(lists.positions, lists.keys)
-    index = build_index(space)
+    index = index or build_index(space)
     slots = index.rows
     if askers is not None:
         slots = np.full(space.n, -1, np.int32)
@@ -46,6 +48,10 @@ def nearest(
     groups = padded(index.rows if groups is None else groups[index.rows], np.int32)
     if len(weighting.values):
         weighting = weighting._replace(values=padded(weighting.values[index.rows]))
-    index.search(Query(positions, slots[positions], groups, weighting, float(ceiling)), lists)
+    query = Query(positions, slots[positions], groups, weighting)
+    if isinstance(ceiling, np.ndarray):
+        index.search(query._replace(limits=ceiling[index.rows]), lists)
+    else:
+        index.search(query._replace(ceiling=float(ceiling)), lists)
     lists.keys[lists.positions < 0] = np.inf
     return Neighbours(np.append(index.rows, np.int32(-1))[lists.positions], lists.keys)

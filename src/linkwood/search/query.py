@@ -83,6 +83,8 @@ class Query(NamedTuple):
     The search lowers these as it goes. Threads may race on them, since any value stored is a real
     edge's, so a group's least edge is always found.
     """
+    limits: np.ndarray = np.zeros(0)
+    """If not empty: per position, a ceiling of its own, which replaces the common one."""
 
 
 class Lists(NamedTuple):
@@ -139,12 +141,13 @@ def tag_of(row: int, position: int) -> int:
 
 
 @routine
-def begin(short: Shortlists, asker: int, query: Query, group: int) -> None:
-    """Empty a shortlist."""
+def begin(short: Shortlists, asker: int, query: Query, position: int) -> None:
+    """Empty a shortlist for the asker at `position`."""
     for place in range(short.keys.shape[1]):
         short.keys[asker, place], short.tags[asker, place] = np.inf, LAST
-    short.limits[asker], short.limit_tags[asker] = query.ceiling, LAST
-    heed_bound(short, asker, query, group)
+    limit = query.limits[unsigned(position)] if len(query.limits) else query.ceiling
+    short.limits[asker], short.limit_tags[asker] = limit, LAST
+    heed_bound(short, asker, query, query.groups[unsigned(position)])
 
 
 @routine

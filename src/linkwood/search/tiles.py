@@ -54,19 +54,23 @@ class TileIndex:
 
     `floors` holds a lower bound on the keys between outsiders in each two blocks: from geometry at
     first, then from each full tile. So later searches visit only the few tiles that can matter.
+
+    With `sides`, sets of rows that searches will treat as groups, no block mixes two of them.
     """
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, sides: list[np.ndarray] | None = None) -> None:
         self.space, n = space, space.n
         size = int(np.clip((2e8 / space.cost) ** 0.5, 64, TILE))
         numeric = isinstance(space, Points) and (space.formula.boxes or space.is_euclidean)
         with serial_blas():
-            if isinstance(space, Points) and numeric:
+            if sides:
+                blocks = [b for side in sides for b in np.array_split(side, -(-len(side) // size))]
+            elif isinstance(space, Points) and numeric:
                 blocks = similar_blocks(space.values, size)
             else:
                 blocks = np.array_split(np.arange(n), -(-n // size))
             self.floors = None
-            if len(blocks) <= _MOST_FLOORS:
+            if len(blocks) <= _MOST_FLOORS and not sides:
                 euclidean = isinstance(space, Points) and space.is_euclidean and len(blocks) > 2
                 shape = len(blocks), len(blocks)
                 self.floors = squared_gaps(space.values, blocks) if euclidean else np.zeros(shape)  # type: ignore[attr-defined]
@@ -145,7 +149,7 @@ def _still_asking(search: _Search, positions: np.ndarray, floor: float) -> np.nd
 @kernel
 def _begin_all(search: _Search) -> None:
     for asker, position in enumerate(search.query.positions):
-        begin(search.short, asker, search.query, search.query.groups[position])
+        begin(search.short, asker, search.query, position)
 
 
 @kernel

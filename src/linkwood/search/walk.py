@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwood.runtime.jit import kernel, routine, signed, unsigned
+from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
 from linkwood.runtime.lanes import bits, first_bit, load, maximum, minimum, splat
 from linkwood.runtime.threads import parallel
 from linkwood.search import kdtree
@@ -72,6 +72,25 @@ class TreeIndex:
         chunk = min(self.chunk, max(16 * WIDTH, len(query.positions) // 16))
         return sum(parallel(walk, len(query.positions), chunk, "Searching neighbours"))
 
+    def search_guests(self, guests: np.ndarray, query: Query, lists: Lists) -> None:
+        """Search for points that are not in the tree, and can't be found themselves.
+
+        They take the positions after the tree's own, and all ask. Near ones should be side by side.
+        """
+        summary, length = self.summarise(query), lists.keys.shape[1]
+
+        def walk(start: int, stop: int) -> None:
+            part = query._replace(
+                positions=query.positions[start:stop], slots=query.slots[start:stop]
+            )
+            packet, points = self.packet(length), frozen(guests[start:stop])
+            _search_guests(self.tree, self.formula, summary, part, points, packet, lists)
+
+        parallel(walk, len(guests), self.chunk, "Searching neighbours")
+
+    def __sizeof__(self) -> int:
+        return sum(array.nbytes for array in self.tree)
+
     def summarise(self, query: Query) -> Summary:
         count = len(self.tree.nodes)
         summary = Summary(np.empty(count, np.int32), np.empty(count))
@@ -138,14 +157,40 @@ def _search(
     return work
 
 
+@kernel
+def _search_guests(
+    tree: KdTree,
+    formula: Formula,
+    summary: Summary,
+    query: Query,
+    guests: np.ndarray,
+    packet: Packet,
+    lists: Lists,
+) -> None:
+    for done in range(0, len(guests), WIDTH):
+        count = min(WIDTH, len(guests) - done)
+        for lane in range(count):
+            for column in range(len(tree.columns)):
+                packet.columns[column, lane] = guests[done + lane, column]
+            _seat(query, packet, lane, query.positions[done + lane])
+        walk(tree, formula, summary, query, packet, count, signed(0))
+        for lane in range(count):
+            finish(packet.short, lane, lists, unsigned(query.slots[done + lane]))
+
+
 @routine
 def board(tree: KdTree, query: Query, packet: Packet, lane: int, position: int) -> None:
     """Put an asker in a lane."""
     for column in range(len(tree.columns)):
         packet.columns[column, lane] = tree.columns[column, unsigned(position)]
+    _seat(query, packet, lane, position)
+
+
+@routine
+def _seat(query: Query, packet: Packet, lane: int, position: int) -> None:
     packet.groups[lane] = query.groups[unsigned(position)]
     packet.values[lane] = query.weighting.value(position)
-    begin(packet.short, lane, query, packet.groups[lane])
+    begin(packet.short, lane, query, position)
 
 
 @routine

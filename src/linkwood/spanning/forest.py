@@ -48,21 +48,25 @@ def spanning_forest(
     min_samples: float = 1,
     weights: np.ndarray | None = None,
     ceiling: float = LARGEST,
+    *,
+    cores: np.ndarray | None = None,
 ) -> Forest:
     """The forest under max(key, core(a), core(b)), without keys above `ceiling`.
 
     A row's core is the key at which it has gathered `min_samples` of the non-negative `weights`
     (default: 1 each), its own included; it is infinite if that never happens up to the ceiling.
+    Where `space` is part of a larger input, its `cores` are given instead.
     """
     dense = min_samples > 1 or weights is not None
     small = space.n**2 * (space.cost + 8) <= PRIM_WORK
     duplicates = find_duplicates(space.values) if isinstance(space, Points) and not small else None
     if duplicates is None or not isinstance(space, Points):
-        edges, cores = _forest(space, min_samples if dense else None, weights, ceiling)
+        edges, cores = _forest(space, min_samples if dense else None, weights, ceiling, cores)
     else:
         distinct = space.with_values(space.values.take(duplicates.distinct, axis=0))
         weights = np.bincount(duplicates.kinds, weights).astype(np.float64) if dense else None
-        edges, cores = _forest(distinct, min_samples if dense else None, weights, ceiling)
+        cores = None if cores is None else cores[duplicates.distinct]
+        edges, cores = _forest(distinct, min_samples if dense else None, weights, ceiling, cores)
         edges = _with_copies(edges, cores, duplicates, ceiling)
         cores = None if cores is None else cores[duplicates.kinds]
     if not isinstance(space, Graph):
@@ -81,9 +85,13 @@ def joining_edges(space: Space, groups: np.ndarray, cores: np.ndarray | None = N
 
 
 def _forest(
-    space: Space, min_samples: float | None, weights: np.ndarray | None, ceiling: float
+    space: Space,
+    min_samples: float | None,
+    weights: np.ndarray | None,
+    ceiling: float,
+    cores: np.ndarray | None,
 ) -> tuple[Edges, np.ndarray | None]:
-    index = lists = cores = None
+    index = lists = None
     weighting = UNWEIGHTED
     if min_samples is not None:
         index, cores = build_index(space), np.empty(space.n)
@@ -94,6 +102,8 @@ def _forest(
     if space.n**2 * (space.cost + 8) <= PRIM_WORK:
         return prim(space, np.zeros(space.n) if cores is None else cores, ceiling), cores
     index = index or build_index(space)
+    if cores is not None and min_samples is None:
+        weighting = Reachability(padded(cores[index.rows]))
     lists = lists or _first_lists(index, 6 if space.cost <= 3 else 8, weighting, ceiling)
     return boruvka(index, lists, weighting, ceiling), cores
 

@@ -32,6 +32,11 @@ def kruskal(n: int, edges: Edges) -> Edges:
     return Edges(edges.keys[:kept].copy(), edges.codes[:kept].copy())
 
 
+def merged(n: int, forests: list[Edges]) -> Edges:
+    """The minimum spanning forest of several sets of edges, which stay as they are."""
+    return kruskal(n, Edges(*map(np.concatenate, zip(*forests, strict=True))))
+
+
 @kernel
 def _keep_joining_edges(edges: Edges, start: int, stop: int, sets: np.ndarray, kept: int) -> int:
     for edge in range(start, stop):
