@@ -21,6 +21,8 @@ class Agglomeration:
         if method not in SQUARED:
             self.keys[~self.joined] = np.inf
         self.sizes = np.ones(n)
+        numbers = np.arange(n * n).reshape(n, n)
+        self.ties = np.where(self.joined, np.minimum(numbers, numbers.T), n * n)
 
     def allowed(self):
         """The keys of the pairs that may merge."""
@@ -46,16 +48,17 @@ class Agglomeration:
             keys = np.where(np.isinf(x) | np.isinf(y), np.minimum(x, y), keys)
         self.keys[a] = self.keys[:, a] = np.maximum(keys, 0)
         self.joined[a] = self.joined[:, a] = self.joined[a] | self.joined[b]
+        self.ties[a] = self.ties[:, a] = np.minimum(self.ties[a], self.ties[b])
         self.joined[b] = self.joined[:, b] = self.joined[a, a] = False
         self.sizes[a] += self.sizes[b]
 
 
 def naive_linkage(distances, method, adjacency=None):
-    """SciPy's matrix, without the joins of pieces. Of tied pairs, the lowest rows merge first."""
+    """SciPy's matrix, without the joins of pieces. Of tied pairs, the lowest edge merges first."""
     n, state = len(distances), Agglomeration(distances, method, adjacency)
     nodes, merges = list(range(n)), []
     while (allowed := state.allowed()).min() < np.inf:
-        a, b = divmod(int(allowed.argmin()), n)
+        a, b = divmod(int(np.where(allowed == allowed.min(), state.ties, n * n).argmin()), n)
         state.merge(a, b)
         merges.append((*sorted((nodes[a], nodes[b])), state.height(allowed[a, b]), state.sizes[a]))
         nodes[a] = n + len(merges) - 1

@@ -1,13 +1,13 @@
 """Keeps the update formulas clear of overflow and underflow, by an exact change of unit."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel
 from linkwood.runtime.lanes import reinterpret
 from linkwood.runtime.threads import parallel
-from linkwood.space.base import LARGEST
 
 _ROOM = 940
 """Keys stay below 2 to this power, which leaves room for two factors of n."""
@@ -30,9 +30,16 @@ def to_keys(distances: np.ndarray, squared: bool) -> tuple[float, int]:
 def to_heights(keys: np.ndarray, squared: bool, factor: float) -> np.ndarray:
     """The heights that finite keys from `to_keys` stand for."""
     heights = np.sqrt(keys) if squared else keys
-    if factor < 1 and heights.max(initial=0.0) > LARGEST * factor:
+    return heights / factor if factor >= 1 else finite_heights(lambda each: each / factor, heights)
+
+
+def finite_heights(convert: Callable[[np.ndarray], np.ndarray], keys: np.ndarray) -> np.ndarray:
+    """``convert(keys)``, unless that overflows: infinity would pass for a missing edge."""
+    with np.errstate(over="ignore"):
+        heights = convert(keys)
+    if heights.max(initial=0.0) == np.inf:
         raise ValueError("the heights of this tree overflow float64; scale the data down")
-    return heights if factor == 1 else heights / factor
+    return heights
 
 
 @kernel

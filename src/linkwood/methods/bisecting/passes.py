@@ -1,0 +1,150 @@
+"""The two passes over a cluster's rows: one measures it, and one sorts its rows by a plane."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwood.methods.bisecting.rows import Plane, Rows
+from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.threads import parallel
+
+_AHEAD = 12
+_BLOCK = 2048
+_ROUNDING = 2.0**-30
+
+
+class Cluster(NamedTuple):
+    """Some rows, measured from their anchor."""
+
+    members: np.ndarray
+    weights: np.ndarray
+    anchor: int
+    squares: np.ndarray
+    """Each member's squared distance from the anchor."""
+    mass: float
+    mean: np.ndarray
+    """From the anchor to the weighted mean."""
+    spread: float
+    """The weighted mean of `squares`: 0 only if all rows that count are equal."""
+
+    @property
+    def variance(self) -> float:
+        return max(0.0, self.spread - squared_length(self.mean))
+
+
+class Sides(NamedTuple):
+    """For each member, its side, and how far the plane may drift in all before that can change."""
+
+    upper: np.ndarray
+    safe_until: np.ndarray
+
+
+def new_sides(count: int) -> Sides:
+    """All on side 0, and none safe."""
+    return Sides(np.zeros(count, np.bool_), np.zeros(count))
+
+
+def squared_length(vector: np.ndarray) -> float:
+    return float(np.square(vector).sum())
+
+
+def survey(rows: Rows, members: np.ndarray, weights: np.ndarray, anchor: int) -> Cluster:
+    """Measure members, of which some have weight."""
+    squares = np.empty(len(members))
+
+    def measure(start: int, stop: int) -> np.ndarray:
+        sums, part = np.zeros(rows.width + 2), slice(start, stop)
+        _survey(rows, members[part], weights[part], anchor, squares[part], sums)
+        return sums
+
+    sums = np.sum(parallel(measure, len(members), rows.chunk), axis=0)
+    mass, spread = float(sums[-2]), float(sums[-1] / sums[-2])
+    mean = sums[:-2] / mass if spread else np.zeros(rows.width)
+    return Cluster(members, weights, anchor, squares, mass, mean, spread)
+
+
+def sweep(rows: Rows, cluster: Cluster, plane: Plane, drift: float, sides: Sides) -> np.ndarray:
+    """Put each member on its side of `plane`, and return what side 1 gained.
+
+    That is the weighted sum of its rows, from the anchor; then their weight; then the number of
+    those that have any. `drift` adds up `plane_drift` over the planes so far.
+    """
+
+    def assign(start: int, stop: int) -> np.ndarray:
+        sums, due = np.zeros(rows.width + 2), np.empty(min(_BLOCK, stop - start), np.int64)
+        _sweep(rows, cluster, plane, drift, sides, start, stop, due, sums)
+        return sums
+
+    return np.sum(parallel(assign, len(cluster.members), rows.chunk), axis=0)
+
+
+def plane_drift(cluster: Cluster, old: Plane, new: Plane) -> float:
+    """No margin changes by more than this times (distance from the anchor + √spread)."""
+    turn = squared_length(new.normal - old.normal) ** 0.5
+    return max(turn, abs(new.offset - old.offset) / cluster.spread**0.5)
+
+
+def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
+    """Which members lie on side 1."""
+    nothing, sides = np.zeros(len(members)), new_sides(len(members))
+    sweep(rows, Cluster(members, nothing, 0, nothing, 0.0, nothing, 1.0), plane, 0.0, sides)
+    return sides.upper
+
+
+@kernel
+def _survey(
+    rows: Rows,
+    members: np.ndarray,
+    weights: np.ndarray,
+    anchor: int,
+    squares: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    mass = total = 0.0
+    for i in range(len(members)):
+        rows.fetch(unsigned(members[unsigned(min(i + _AHEAD, len(members) - 1))]))
+        row, weight = unsigned(members[i]), weights[i]
+        square = rows.square_to(row, unsigned(anchor))
+        rows.add_to(sums, row, unsigned(anchor), weight)
+        squares[i], mass, total = square, mass + weight, total + weight * square
+    sums[-2], sums[-1] = mass, total
+
+
+@kernel
+def _sweep(
+    rows: Rows,
+    cluster: Cluster,
+    plane: Plane,
+    drift: float,
+    sides: Sides,
+    start: int,
+    stop: int,
+    due: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """A row keeps its side until the drift has used up its margin, so it needn't be read till then.
+
+    Each block lists its rows that are due, and then those that crossed, without a branch.
+    """
+    members, weights, radius = cluster.members, cluster.weights, np.sqrt(cluster.spread)
+    mass = number = 0.0
+    for first in range(start, stop, _BLOCK):
+        count = crossed = 0
+        for i in range(first, min(first + _BLOCK, stop)):
+            due[unsigned(count)] = i
+            count += sides.safe_until[unsigned(i)] <= drift
+        for j in range(count):
+            rows.fetch(unsigned(members[unsigned(due[unsigned(min(j + _AHEAD, count - 1))])]))
+            at = unsigned(due[j])
+            margin = rows.margin_of(unsigned(members[at]), plane)
+            reach = np.sqrt(cluster.squares[at]) + radius
+            sides.safe_until[at] = drift + abs(margin) / reach - _ROUNDING
+            due[unsigned(crossed)] = at
+            crossed += (sides.upper[at] != (margin > 0)) & (weights[at] > 0)
+            sides.upper[at] = margin > 0
+        for j in range(crossed):
+            at = unsigned(due[j])
+            sign = 1.0 if sides.upper[at] else -1.0
+            rows.add_to(sums, unsigned(members[at]), unsigned(cluster.anchor), sign * weights[at])
+            mass, number = mass + sign * weights[at], number + sign
+    sums[-2], sums[-1] = mass, number

@@ -1,0 +1,149 @@
+"""Dense and sparse rows, measured from one row of their cluster, the *anchor*.
+
+Working with differences from a row keeps all digits under a large offset, and makes the spread of
+equal rows exactly zero.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwood.runtime.jit import frozen, routine, unsigned
+from linkwood.runtime.lanes import lane_sum, load, prefetch, splat, store
+from linkwood.space.formulas import SquaredEuclidean
+from linkwood.space.sparse import SparseRows
+from linkwood.space.tables import is_sparse
+
+_WIDTH = 8
+
+
+class Plane(NamedTuple):
+    """The boundary of a split: x is on side 1 if (x − origin) · normal > offset."""
+
+    origin: np.ndarray
+    normal: np.ndarray
+    offset: float
+    base: float
+    """origin · normal, summed from the first column on."""
+
+
+def new_plane(origin: np.ndarray, normal: np.ndarray, offset: float) -> Plane:
+    return Plane(origin, normal, float(offset), float(np.cumsum(origin * normal)[-1]))
+
+
+class DenseRows(NamedTuple):
+    values: np.ndarray
+
+    @property
+    def width(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def chunk(self) -> int:
+        """The rows in one thread's share of a pass."""
+        return 1 + (1 << 19) // (8 + self.width)
+
+    def point(self, row: int) -> np.ndarray:
+        return self.values[row].copy()
+
+    @routine
+    def fetch(self, row: int) -> None:
+        for column in range(0, min(self.values.shape[1] + _WIDTH - 1, 8 * _WIDTH), _WIDTH):
+            prefetch(self.values, (row, column))
+
+    @routine
+    def square_to(self, row: int, anchor: int) -> float:
+        """|row − anchor|²"""
+        values, lanes = self.values, splat(0.0, _WIDTH)
+        whole = values.shape[1] // _WIDTH * _WIDTH
+        for column in range(0, whole, _WIDTH):
+            gaps = load(values, (row, column), _WIDTH) - load(values, (anchor, column), _WIDTH)
+            lanes += gaps * gaps
+        total = lane_sum(lanes) if whole else 0.0
+        for column in range(whole, values.shape[1]):
+            gap = values[row, unsigned(column)] - values[anchor, unsigned(column)]
+            total += gap * gap
+        return total
+
+    @routine
+    def margin_of(self, row: int, plane: Plane) -> float:
+        """The signed distance from a plane."""
+        values, lanes = self.values, splat(0.0, _WIDTH)
+        whole = values.shape[1] // _WIDTH * _WIDTH
+        for column in range(0, whole, _WIDTH):
+            gaps = load(values, (row, column), _WIDTH) - load(plane.origin, column, _WIDTH)
+            lanes += gaps * load(plane.normal, column, _WIDTH)
+        total = lane_sum(lanes) if whole else 0.0
+        for column in range(whole, values.shape[1]):
+            at = unsigned(column)
+            total += (values[row, at] - plane.origin[at]) * plane.normal[at]
+        return total - plane.offset
+
+    @routine
+    def add_to(self, sums: np.ndarray, row: int, anchor: int, weight: float) -> None:
+        """sums += weight × (row − anchor)"""
+        values = self.values
+        whole = values.shape[1] // _WIDTH * _WIDTH
+        for column in range(0, whole, _WIDTH):
+            gaps = load(values, (row, column), _WIDTH) - load(values, (anchor, column), _WIDTH)
+            store(sums, column, load(sums, column, _WIDTH) + gaps * weight)
+        for column in range(whole, values.shape[1]):
+            at = unsigned(column)
+            sums[at] += (values[row, at] - values[anchor, at]) * weight
+
+
+class CompressedRows(NamedTuple):
+    """The same for CSR rows, in time that follows their stored values."""
+
+    stored: SparseRows
+    width: int
+
+    @property
+    def chunk(self) -> int:
+        each = 8 + len(self.stored.values) // (len(self.stored.starts) - 1)
+        return 1 + max(1 << 18, 4 * self.width) // each
+
+    def point(self, row: int) -> np.ndarray:
+        starts, columns, values, _ = self.stored
+        point, entries = np.zeros(self.width), slice(starts[row], starts[row + 1])
+        point[columns[entries]] = values[entries]
+        return point
+
+    @routine
+    def fetch(self, row: int) -> None:
+        prefetch(self.stored.columns, self.stored.starts[row])
+        prefetch(self.stored.values, self.stored.starts[row])
+
+    @routine
+    def square_to(self, row: int, anchor: int) -> float:
+        return self.stored.key(row, anchor)
+
+    @routine
+    def margin_of(self, row: int, plane: Plane) -> float:
+        """The origin's other columns add exactly nothing if it has none."""
+        starts, columns, values, _ = self.stored
+        total = covered = 0.0
+        for entry in range(starts[row], starts[row + 1]):
+            at = unsigned(columns[unsigned(entry)])
+            total += (values[unsigned(entry)] - plane.origin[at]) * plane.normal[at]
+            covered += plane.origin[at] * plane.normal[at]
+        return total - (plane.base - covered) - plane.offset
+
+    @routine
+    def add_to(self, sums: np.ndarray, row: int, anchor: int, weight: float) -> None:
+        starts, columns, values, _ = self.stored
+        for source, factor in ((row, weight), (anchor, -weight)):
+            for entry in range(starts[source], starts[source + 1]):
+                sums[unsigned(columns[unsigned(entry)])] += values[unsigned(entry)] * factor
+
+
+Rows = DenseRows | CompressedRows
+
+
+def as_rows(given: Any, values: np.ndarray) -> Rows:
+    """The rows of a table, with contiguous float64 `values` in place of its stored ones."""
+    if not is_sparse(given):
+        return DenseRows(frozen(values))
+    starts, columns = given.indptr.astype(np.int64), given.indices.astype(np.int64)
+    stored = SparseRows(starts, columns, frozen(values), SquaredEuclidean())
+    return CompressedRows(stored, int(given.shape[1]))
