@@ -8,6 +8,7 @@ from naive import awkward
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
+import linkwood as lw
 from linkwood.runtime import memory
 from linkwood.runtime.jobs import Job
 from linkwood.space.inputs import as_space
@@ -80,3 +81,14 @@ def test_an_order_that_cannot_fit_is_refused_with_its_size(monkeypatch):
     points = awkward("uniform", 5000, 1)
     with pytest.raises(MemoryError, match=r"5,000 leaves needs 0\.2 GB"):
         ordering.optimal_order(from_linkage(hierarchy.linkage(points)), as_space(points))
+
+
+def test_four_points_that_scipy_orders_badly():
+    points = [(4, 4), (7, 8), (0, 9), (5, 3)]
+    tree = lw.cluster(points, "average")
+    before, best = tree.linkage.copy(), tree.reorder(points)
+    assert walk(squareform(pdist(points)), best.merges) == pytest.approx(13.203, abs=5e-4)
+    assert best.order().tolist() == hierarchy.leaves_list(best.linkage).tolist()
+    assert best.linkage[-1, 0] == before[-1, 0]
+    assert np.array_equal(tree.linkage, before)
+    assert np.array_equal(best.cut(k=[2, 3]), tree.cut(k=[2, 3]))

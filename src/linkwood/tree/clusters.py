@@ -98,9 +98,14 @@ def obeys_triangle(space: Space) -> bool:
     return space.metric in _TRIANGULAR and space.parameters.get("p", 1) >= 1
 
 
-def edges_within(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the length at each end of every edge that lies within one cluster."""
-    starts, others, keys = graph.pairs
-    rows = np.repeat(np.arange(graph.n), np.diff(starts))
+def arcs(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two ends and the length of every edge, once in each direction, in ascending order."""
+    starts, others, lengths = graph.pairs
+    return np.repeat(np.arange(graph.n), np.diff(starts)), others, lengths
+
+
+def edges_within(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `arcs` that lie within one cluster."""
+    rows, others, lengths = arcs(graph)
     inside = (labels[rows] == labels[others]) & (labels[rows] >= 0)
-    return rows[inside], keys[inside]
+    return rows[inside], others[inside], lengths[inside]

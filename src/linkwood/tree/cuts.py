@@ -63,6 +63,11 @@ def labels_of(merges: Merges, kept: np.ndarray) -> np.ndarray:
     return by_first_appearance(tops[:n])
 
 
+def without_small(labels: np.ndarray, min_size: int) -> np.ndarray:
+    """Non-negative labels, with each cluster of fewer than `min_size` rows as NOISE."""
+    return by_first_appearance(np.where(np.bincount(labels)[labels] < min_size, NOISE, labels))
+
+
 def by_first_appearance(labels: np.ndarray) -> np.ndarray:
     """Non-negative labels renumbered from 0 as they appear; negative ones become NOISE."""
     labels = np.array(labels, np.int64)

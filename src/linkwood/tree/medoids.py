@@ -1,6 +1,6 @@
 """Each cluster's medoid: the member with the least total distance to the others."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,34 +19,42 @@ _SQUARED = ("sqeuclidean", "cosine", "correlation", "spearman")
 _STRAIGHT = ("euclidean", "seuclidean", "mahalanobis", "minkowski")
 
 
-def medoids(space: Space, labels: Any) -> np.ndarray:
+class _Members(NamedTuple):
+    rows: np.ndarray
+    weights: np.ndarray
+
+
+def medoids(space: Space, labels: Any, weights: np.ndarray | None = None) -> np.ndarray:
     """The medoid's row for each label from 0 to the greatest; −1 for a label that no row has.
 
     Noise, −1, is left out. Of totals that agree to twelve digits, the lowest row's wins. Where
-    distances are missing, only the members that lack the fewest compete.
+    distances are missing, only the members that lack the fewest compete. With `weights`, one per
+    row and not negative, the distance to a member counts by that member's weight.
     """
     labels = clusters.checked_labels(labels, space.n)
     grouped = clusters.clusters_of(labels)
+    shares = np.ones(space.n) if weights is None else np.asarray(weights, np.float64)
     if isinstance(space, Graph):
-        return _graph_medoids(space, labels, len(grouped.sizes))
+        return _graph_medoids(space, labels, shares, len(grouped.sizes))
     found = np.full(len(grouped.sizes), -1)
     clusters.measure_small(
-        space, grouped, lambda rows, within: _best(rows, *_totals(within)), found
+        space, grouped, lambda rows, within: _best(rows, *_totals(within, shares[rows])), found
     )
     for cluster in np.flatnonzero(grouped.sizes > clusters.SMALL):
-        members = grouped.members(cluster)
+        members = _Members(grouped.members(cluster), shares[grouped.members(cluster)])
         rows = _contenders(space, members)
         found[cluster] = _best(rows[None], *_measure(space, rows, members)[:, None])[0]
     return found
 
 
-def _totals(distances: np.ndarray) -> np.ndarray:
-    """Along the last axis, how many distances are missing, and the sum of the others."""
-    sums = distances.sum(axis=-1)
+def _totals(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Along the last axis, how many distances are missing, and the weighted sum of the others."""
+    sums = np.einsum("...ij,...j->...i", distances, weights)
     if sums.max() < np.inf:
         return np.stack([np.zeros_like(sums), sums])
     missing = distances == np.inf
-    return np.stack([missing.sum(axis=-1), distances.sum(axis=-1, where=~missing)])
+    sums = np.einsum("...ij,...j->...i", np.where(missing, 0, distances), weights)
+    return np.stack([missing.sum(axis=-1), sums])
 
 
 def _best(rows: np.ndarray, missing: np.ndarray, sums: np.ndarray) -> np.ndarray:
@@ -56,40 +64,44 @@ def _best(rows: np.ndarray, missing: np.ndarray, sums: np.ndarray) -> np.ndarray
     return rows[np.arange(len(rows)), winners]
 
 
-def _measure(space: Space, rows: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _measure(space: Space, rows: np.ndarray, members: _Members) -> np.ndarray:
     """The `_totals` of each of `rows` over all `members`."""
+
+    others, weights = members
 
     def block(some: np.ndarray) -> np.ndarray:
         def tile(start: int, stop: int) -> np.ndarray:
-            return _totals(space.distances(some, members[start:stop]))
+            return _totals(space.distances(some, others[start:stop]), weights[start:stop])
 
-        return np.sum(parallel(tile, len(members), TILE * min(32, TILE // len(some))), axis=0)
+        return np.sum(parallel(tile, len(others), TILE * min(32, TILE // len(some))), axis=0)
 
     return np.hstack([block(rows[a:b]) for a, b in steps(len(rows), 128, "Finding medoids")])
 
 
-def _contenders(space: Space, members: np.ndarray) -> np.ndarray:
+def _contenders(space: Space, members: _Members) -> np.ndarray:
     """Ascending members, among which is every one that could be the medoid."""
-    rows = clusters.distinct_rows(space, members)
+    rows = clusters.distinct_rows(space, members.rows)
+    if not members.weights.any():
+        return rows[:1]
     if isinstance(space, Points) and space.is_euclidean and space.metric in _SQUARED:
         return _near_centroid(space, rows, members)
     return _unbeaten(space, rows, members) if clusters.obeys_triangle(space) else rows
 
 
-def _near_centroid(space: Points, rows: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _near_centroid(space: Points, rows: np.ndarray, members: _Members) -> np.ndarray:
     """Where distances are squares, the mean from y is |y − centroid|² plus the variance."""
-    centred = space.values[members]
+    centred = space.values[members.rows]
     centred -= centred[0].copy()
-    centred -= centred.mean(axis=0)
+    centred -= np.einsum("i,ij->j", members.weights / members.weights.sum(), centred)
     squares = np.einsum("ij,ij->i", centred, centred)
     reach = squares.min() + _MARGIN * squares.max()
-    return np.intersect1d(rows, members[squares <= reach], assume_unique=True)
+    return np.intersect1d(rows, members.rows[squares <= reach], assume_unique=True)
 
 
-def _unbeaten(space: Space, rows: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _unbeaten(space: Space, rows: np.ndarray, members: _Members) -> np.ndarray:
     """Measure a few pivots at a time, and drop the rows that they prove to be worse than one.
 
-    For m members and a pivot p, the triangle inequality gives f(y) ≥ |f(p) − m d(p, y)| for the
+    For members of weight m and a pivot p, the triangle inequality gives f(y) ≥ |f(p) − m d(p, y)| for the
     total f. Under the Euclidean distance f is convex, so it also lies above its tangent at p.
     """
     margin = _ARC_MARGIN if space.metric == "haversine" else _MARGIN
@@ -115,45 +127,47 @@ def _lower_bounds(
     space: Space,
     pivots: np.ndarray,
     sums: np.ndarray,
-    members: np.ndarray,
+    members: _Members,
     rows: np.ndarray,
     margin: float,
 ) -> np.ndarray:
     """The best bound that any pivot gives for each of `rows`, less its rounding error."""
-    chunk, own = 1 + (1 << 18) // (8 + space.cost), sums[:, None]
+    chunk, own, mass = 1 + (1 << 18) // (8 + space.cost), sums[:, None], members.weights.sum()
     straight = isinstance(space, Points) and space.is_euclidean and space.metric in _STRAIGHT
     values: Any = getattr(space, "values", None)
 
     def slopes(start: int, stop: int) -> np.ndarray:
-        part, some = np.zeros((len(pivots), values.shape[1])), members[start:stop]
-        _add_directions(values, pivots, some, space.tile(pivots, some), part)
+        part, some = np.zeros((len(pivots), values.shape[1])), members.rows[start:stop]
+        keys, weights = space.tile(pivots, some), members.weights[start:stop]
+        _add_directions(values, pivots, _Members(some, weights), keys, part)
         return part
 
     def bound(start: int, stop: int) -> np.ndarray:
         keys = space.tile(pivots, rows[start:stop])
         distances = space.heights(keys)
-        bounds = np.abs(own - len(members) * distances)
+        bounds = np.abs(own - mass * distances)
         if straight:
             rises = np.empty_like(keys)
             _rises(values, pivots, gradients, rows[start:stop], keys, rises)
             np.maximum(bounds, own + rises * distances, out=bounds)
-        return (bounds - margin * (own + len(members) * distances)).max(axis=0)
+        return (bounds - margin * (own + mass * distances)).max(axis=0)
 
     if straight:
-        gradients = np.sum(parallel(slopes, len(members), chunk), axis=0)
+        gradients = np.sum(parallel(slopes, len(members.rows), chunk), axis=0)
     return np.concatenate(parallel(bound, len(rows), chunk, "Finding medoids"))
 
 
 @kernel
 def _add_directions(
-    values: np.ndarray, pivots: np.ndarray, rows: np.ndarray, keys: np.ndarray, sums: np.ndarray
+    values: np.ndarray, pivots: np.ndarray, members: _Members, keys: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Sum the unit vectors from `rows` to each pivot: a subgradient of their total distance."""
+    """Sum the unit vectors from `members` to each pivot: a subgradient of their total distance."""
+    rows, weights = members
     for j in range(len(rows)):
         point = values[rows[j]]
         for i in range(len(pivots)):
             pivot, total = values[pivots[i]], sums[i]
-            weight = 1 / np.sqrt(keys[i, j]) if keys[i, j] > 0 else 0.0
+            weight = weights[j] / np.sqrt(keys[i, j]) if keys[i, j] > 0 else 0.0
             for column in range(len(point)):
                 total[column] += weight * (pivot[column] - point[column])
 
@@ -177,9 +191,10 @@ def _rises(
             rises[i, j] = rise / np.sqrt(keys[i, j]) if keys[i, j] > 0 else 0.0
 
 
-def _graph_medoids(graph: Graph, labels: np.ndarray, count: int) -> np.ndarray:
+def _graph_medoids(graph: Graph, labels: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
     """The same rule in one pass over the edges. Noise has the last slot of each array."""
-    rows, lengths = clusters.edges_within(graph, labels)
+    rows, others, lengths = clusters.edges_within(graph, labels)
+    lengths = lengths * weights[others]
     degrees, sums = np.bincount(rows, None, graph.n), np.bincount(rows, lengths, graph.n)
     most, least = np.zeros(count + 1, np.int64), np.full(count + 1, np.inf)
     np.maximum.at(most, labels, degrees)
