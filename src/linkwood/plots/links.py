@@ -7,13 +7,15 @@ import numpy as np
 from linkwood.plots.canvas import polyline
 from linkwood.plots.colours import INK, PALETTE, shades
 from linkwood.runtime.jit import kernel
-from linkwood.tree.layout import node_heights
+from linkwood.tree.layout import node_heights, node_sizes
 from linkwood.tree.merges import Merges
 
 GRID = 4096
 """Cells along each side of the grid, which is finer than print. Smaller trees are drawn exactly."""
 
 _COLOURS = (*PALETTE, INK)
+_FINE, _FAINT = 2.0, "#8c8c8c"
+"""Subtrees narrower than this many points are drawn faintly, so that the rest stands out."""
 
 
 class Strokes(NamedTuple):
@@ -46,17 +48,22 @@ def draw_links(
 
     Clusters are coloured by their `labels`, up to `level` if the cut has one.
     """
-    stems, bars = _strokes(merges, places, labels, level)
+    stems, bars = _strokes(merges, places, labels, level, _FINE / pitch)
     if len(places) > GRID:
         across, up = (places.min(), places.max()), (0.0, top_of(merges))
         stems, bars = _fused(stems, across, up), _fused(bars, up, across)
     starts = np.concatenate([np.c_[stems.place, stems.low], np.c_[bars.low, bars.place]])
     stops = np.concatenate([np.c_[stems.place, stems.high], np.c_[bars.high, bars.place]])
     shade = np.concatenate([stems.shade, bars.shade])
-    style = {"linewidth": np.clip(pitch / 4, 0.5, 1.3), "solid_capstyle": "projecting"}
-    for each in np.unique(shade):
+    for each in np.unique(shade)[::-1]:
         x, y = polyline(starts[shade == each], stops[shade == each])[:: -1 if sideways else 1]
-        ax.plot(x, y, color=_COLOURS[each], clip_on=False, gid=f"links-{each}", **style)
+        fine, colour = divmod(each, len(_COLOURS))
+        style = {
+            "color": _FAINT if fine and _COLOURS[colour] == INK else _COLOURS[colour],
+            "linewidth": 0.3 if fine else np.clip(pitch / 4, 0.7, 1.3),
+            "solid_capstyle": "projecting",
+        }
+        ax.plot(x, y, clip_on=False, gid=f"links-{each}", **style)
 
 
 def node_places(
@@ -71,12 +78,19 @@ def node_places(
 
 
 def _strokes(
-    merges: Merges, places: np.ndarray, labels: np.ndarray | None, level: float | None
+    merges: Merges, places: np.ndarray, labels: np.ndarray | None, level: float | None, few: float
 ) -> tuple[Strokes, Strokes]:
-    """Each node's stem, up to its parent, and each real merge's bar."""
+    """Each node's stem, up to its parent, and each real merge's bar.
+
+    Nodes of `few` leaves take a second set of shades, unless they are whole clusters of a short cut.
+    """
     n, real = len(places), merges.heights < np.inf
     place, label = node_places(merges, places, labels)
-    shade, height = shades(label), node_heights(merges)
+    fine, height = node_sizes(merges) < few, node_heights(merges)
+    if label.max() < len(PALETTE):
+        tops = merges.children[label[n:] < 0].ravel() if labels is not None else []
+        fine[tops] = False
+    shade = shades(label) + len(_COLOURS) * fine
 
     ends = place[merges.children[real]].T
     bars = Strokes(

@@ -128,11 +128,11 @@ def _plan(
     rows: Side, columns: Side, keys: list[Key], left: float, top: float, width: float, height: float
 ) -> Plan:
     beside, below = _names(rows, height, False), _names(columns, width, True)
-    right = max(beside.depth, _titles_depth(columns))
     under = max(below.depth, _titles_depth(rows))
     places, keys_width, keys_height = stacked(keys, height + under)
-    keys_left = left + width + right + 12
-    page = np.array([keys_left + keys_width, top + max(height + under, keys_height)]) + _MARGIN
+    keys_left = left + width + beside.depth + 12
+    right = max(keys_left + keys_width, left + width + _titles_depth(columns))
+    page = np.array([right, top + max(height + under, keys_height)]) + _MARGIN
     return Plan(width, height, beside, below, places, keys_left, page)
 
 
@@ -201,7 +201,7 @@ def _draw_side(
         ax = panels[f"{kind} tree"] = strip(_TREE)
         merges, places = side.tree.merges, np.empty(len(side.order))
         places[side.order] = along.centres
-        pitch = min(along.pitch, 3.2)
+        pitch = min(along.pitch, 3.2)  # keeps the lines of so small a tree thin
         draw_links(ax, merges, places, side.labels, sideways=sideways, pitch=pitch)
         rise = (0, top_of(merges))
         ax.set(xlim=rise[::-1] if sideways else (0, length), ylim=(length, 0) if sideways else rise)

@@ -68,7 +68,8 @@ def colour_limits(values: np.ndarray, center: float | None = None) -> Limits:
 def _reach(offsets: np.ndarray) -> float:
     """The largest positive offset that is no outlier, or 0.
 
-    An outlier is in the top 1%, or in the top 10% and beyond Tukey's outer fence.
+    An outlier is in the top 1%, or in the top 10% and beyond Tukey's outer fence. If none
+    lies far beyond the others, there are none.
     """
     offsets = offsets[offsets > 0]
     if not len(offsets):
@@ -76,4 +77,5 @@ def _reach(offsets: np.ndarray) -> float:
     lower, upper, most = np.quantile(offsets, [0.25, 0.75, 0.9], method="lower")
     fence = max(most, upper + 3 * (upper - lower))
     top = np.quantile(offsets, 0.99, method="higher")
-    return float(offsets[offsets <= min(fence, top)].max())
+    bulk = float(offsets[offsets <= min(fence, top)].max())
+    return float(offsets.max()) if offsets.max() <= 1.3 * bulk else bulk

@@ -61,7 +61,10 @@ def plot_spanning_tree(
         raise ValueError(f"the spanning tree has {span.n:,} rows, but points has {len(xy):,}")
     tree = Tree(link(span.n, span.edges, span.weights), method="single", metric=span.metric)
     labels = one_cut(tree, k, height)
-    ax = canvas.new_axes(6.5, 4.8) if ax is None else ax
+    if ax is None:
+        across, up = np.ptp(xy, axis=0) * (1, _aspect(xy, span.metric))
+        shape = np.clip(up / across, 0.3, 1.3) if across else 1.0
+        ax = canvas.new_axes(4.6 / shape**0.5 + 0.8 + (labels is not None), 4.6 * shape**0.5 + 0.6)
     _draw(ax, xy, span.edges, np.full(span.n, -1) if labels is None else labels)
     canvas.keep_spines(ax, "left", "bottom")
     ax.set_xlabel(canvas.printable(titles[0]), **canvas.AXIS_TITLE)
@@ -70,7 +73,7 @@ def plot_spanning_tree(
     if labels is not None:
         canvas.cluster_key(ax, labels)
     if span.n <= _FEW if numbers is None else numbers:
-        ax.margins(0.1)
+        ax.margins(0.08)
         _label(ax, xy, span)
     return ax
 
