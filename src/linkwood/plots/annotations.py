@@ -104,8 +104,8 @@ def _joined(frame: pd.DataFrame, ids: pd.Index, kind: str) -> pd.DataFrame:
             f"{_some(given)}, and the {kind}s are {_some(wanted)}"
         )
     frame, given = frame[used], given[used]
-    distinct = ~frame.astype(str).set_axis(given).reset_index(names=[None]).duplicated().to_numpy()
-    frame = frame.set_axis(given)[distinct]
+    repeats = pd.DataFrame(np.c_[given, frame.astype(str)]).duplicated().to_numpy()
+    frame = frame.set_axis(given)[~repeats]
     for name in frame.index[frame.index.duplicated()][:1]:
         raise ValueError(f"the annotations have several rows for {name!r}, and they differ")
     return frame.convert_dtypes().reindex(wanted)

@@ -254,7 +254,7 @@ def _colour_scale(
         low, high = limits
         if center is not None and not low < center < high:
             raise ValueError(f"center must lie between the limits; got {center!r} and {limits!r}")
-        middle = center if center is not None else 0.0 if low < 0 < high else None
+        middle = 0.0 if center is None and cmap is None and low < 0 < high else center
     elif kind == "correlations" and center is None:
         low, high = -1.0, 1.0
     else:

@@ -82,7 +82,7 @@ def _strokes(
 ) -> tuple[Strokes, Strokes]:
     """Each node's stem, up to its parent, and each real merge's bar.
 
-    Nodes of `few` leaves take a second set of shades, unless they are whole clusters of a short cut.
+    Nodes of `few` leaves take a second set of shades, unless they are one of a few clusters.
     """
     n, real = len(places), merges.heights < np.inf
     place, label = node_places(merges, places, labels)
