@@ -10,6 +10,14 @@ from linkwood.plots.links import draw_links, top_of
 from linkwood.tree.tree import Tree
 
 _ORIENTATIONS = ("top", "left", "bottom", "right")
+_MEASURES = {
+    "precomputed": "Distance",
+    "haversine": "Metres",
+    "sqeuclidean": "Squared distance",
+    "nan_euclidean": "Euclidean distance",
+    "alleles": "Allele differences",
+}
+_METHODS = {"ward": "Ward linkage", "genie": "Genie", "hdbscan": "mutual reachability"}
 _MOST_NAMES = 120
 """A figure of our own grows to name this many leaves."""
 
@@ -119,17 +127,12 @@ def cut_level(tree: Tree, k: int | None, height: float | None) -> float | None:
     return float(made / 2 + undone / 2) if made <= undone < np.inf else None
 
 
-def measure_of(tree: Tree) -> str:
-    """What a tree's distances are, in words."""
-    names = {"precomputed": "distance", "euclidean": "Euclidean distance", "haversine": "metres"}
-    return names.get(tree.metric, f"{canvas.printable(tree.metric)} distance")
-
-
 def _height_title(tree: Tree) -> str:
-    if tree.method.startswith("bisect"):
+    if tree.method == "bisecting":
         return "Sum of squares"
-    measure = measure_of(tree)
-    return f"{measure[0].upper()}{measure[1:]}, {canvas.printable(tree.method)} linkage"
+    measure = _MEASURES.get(tree.metric, f"{tree.metric.replace('_', ' ').capitalize()} distance")
+    method = _METHODS.get(tree.method, f"{tree.method} linkage")
+    return f"{canvas.printable(measure)}, {canvas.printable(method)}"
 
 
 def _figure_size(tree: Tree, sideways: bool, names: bool) -> tuple[float, float]:

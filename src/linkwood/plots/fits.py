@@ -7,8 +7,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from linkwood.plots import canvas
-from linkwood.plots.colours import INK, cluster_colours
-from linkwood.plots.dendrogram import draw_dendrogram, measure_of
+from linkwood.plots.colours import NOISE, cluster_colours
+from linkwood.plots.dendrogram import draw_dendrogram
 from linkwood.plots.links import GRID, node_places
 from linkwood.tree.layout import layout
 from linkwood.tree.merges import Merges
@@ -62,12 +62,13 @@ def plot_condensed_tree(fit: Any, *, ax: Any = None) -> Any:
     children = shown[tree.births[shown] < np.inf]
     starts = np.c_[centres[tree.parents[children]], tree.births[children]]
     stops = np.c_[centres[children], tree.births[children]]
-    ax.plot(*canvas.polyline(starts, stops), color=INK, linewidth=0.5, gid="splits")
+    ax.plot(*canvas.polyline(starts, stops), color=NOISE, linewidth=0.8, zorder=0.5)
 
     ax.set(yscale="log", xlim=(-0.51 * width, 0.51 * width), ylim=(bottom, top), xticks=[])
     _plain_numbers(ax.yaxis, top / bottom)
     canvas.keep_spines(ax, "left")
-    ax.set_ylabel(f"Mutual reachability ({measure_of(fit.tree)})", **canvas.AXIS_TITLE)
+    unit = " in metres" if fit.tree.metric == "haversine" else ""
+    ax.set_ylabel(f"Mutual reachability distance{unit}", **canvas.AXIS_TITLE)
     ax.set_xlabel(
         f"{len(fit.labels):,} rows; a cluster is as wide as its rows", **canvas.AXIS_TITLE
     )

@@ -109,7 +109,7 @@ def _strokes(
             stems.place[crossing],
             np.full(len(crossing), level),
             stems.high[crossing],
-            np.full(len(crossing), len(PALETTE)),
+            stems.shade[crossing] // len(_COLOURS) * len(_COLOURS) + len(PALETTE),
         )
         stems.high[crossing] = level
         stems = Strokes(*map(np.concatenate, zip(stems, above, strict=True)))
