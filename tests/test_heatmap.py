@@ -122,7 +122,8 @@ def test_a_constant_row_under_z_scores_is_marked(table, metric):
 def test_correlation_uses_shared_values_and_counts_undefined_as_none(table, where):
     table.loc[where[:2]] = where[2]
     distances = squareform(1 - table.T.corr().fillna(0), checks=False)
-    assert_average_linkage(lw.heatmap(table, metric="correlation").row_tree, distances)
+    heights = lw.heatmap(table, "single", "correlation").row_tree.heights
+    assert np.allclose(heights, hierarchy.linkage(distances, "single")[:, 2])
 
 
 def test_1200_equal_rows_have_1200_leaves():

@@ -149,6 +149,10 @@ def ordered_tree(
 ) -> Tree:
     """The tree of a table's rows, in optimal leaf order if that is asked for or quick."""
     space = _space(table, kind, metric, parameters)
+    if space.metric == "nan_euclidean" and method in ("ward", "centroid", "median"):
+        # Rows with gaps have no centres, but these methods' updates need only the distances.
+        distances = Table(space.condensed(advice="give top="), table.names)
+        space = as_space(distances, "precomputed")
     tree = cluster(space, method)
     if tree.n <= QUICK_ORDER and tree.n_components == 1 if optimal is None else optimal:
         return tree.reorder(space)

@@ -15,7 +15,7 @@ GRID = 4096
 
 _COLOURS = (*PALETTE, INK)
 _FINE, _FAINT = 2.0, "#8c8c8c"
-"""Subtrees narrower than this many points are drawn faintly, so that the rest stands out."""
+"""Where leaves crowd, subtrees narrower than this many points are drawn faintly."""
 
 
 class Strokes(NamedTuple):
@@ -48,7 +48,7 @@ def draw_links(
 
     Clusters are coloured by their `labels`, up to `level` if the cut has one.
     """
-    stems, bars = _strokes(merges, places, labels, level, _FINE / pitch)
+    stems, bars = _strokes(merges, places, labels, level, _FINE / pitch if pitch < 1 else 0)
     if len(places) > GRID:
         across, up = (places.min(), places.max()), (0.0, top_of(merges))
         stems, bars = _fused(stems, across, up), _fused(bars, up, across)
@@ -60,7 +60,7 @@ def draw_links(
         fine, colour = divmod(each, len(_COLOURS))
         style = {
             "color": _FAINT if fine and _COLOURS[colour] == INK else _COLOURS[colour],
-            "linewidth": 0.3 if fine else np.clip(pitch / 4, 0.7, 1.3),
+            "linewidth": 0.3 if fine else np.clip(pitch / 4, 0.6, 1.3),
             "solid_capstyle": "projecting",
         }
         ax.plot(x, y, clip_on=False, gid=f"links-{each}", **style)
