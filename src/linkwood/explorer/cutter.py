@@ -1,6 +1,7 @@
 """`explore`, and the three ways to see its page: served, saved, and in a notebook."""
 
 import html
+import math
 import numbers
 import os
 import shlex
@@ -86,7 +87,7 @@ class Explorer:
     def _answer(self, request: Any) -> str:
         match request:
             case {"method": str(method), "moved": dict(places)}:
-                with Job(self._threads, progress=False):
+                with Job(self._threads):
                     subject = self._subject.moved(places)
                     return to_json(subject.content(subject.tree(method)))
         raise ValueError("a request must have a method and the moved points")
@@ -156,14 +157,12 @@ def explore(
     """
     if k is not None and height is not None:
         raise ValueError("give either k or height")
-    options = {"connectivity": connectivity, "gini_threshold": gini_threshold}
-    options = {name: value for name, value in options.items() if value is not None}
     ceiling = None if similarity is None else float(similarity(np.zeros(1))[0])
     with Job(threads, progress):
         space = as_space(data, metric, **parameters)
         if space.n < 2:
             raise ValueError("there is nothing to cut in a tree of one row")
-        subject = Subject(space, options, parameters)
+        subject = Subject(space, connectivity, gini_threshold, parameters)
         tree = subject.tree(method)
         heatmap = heatmap_content(space, ceiling)
         wide = heatmap and (not subject.plane or space.table.values.shape[1] > 10)
@@ -183,7 +182,8 @@ def explore(
             "colours": _COLOURS,
             "csv": _csv_cells(space.names, id_header),
             "command": command and shlex.join(command),
-            "arguments": _python_arguments(space.metric, options | parameters),
+            "arguments": _python_arguments(space.metric, connectivity=connectivity, **parameters),
+            "gini": None if gini_threshold is None else float(gini_threshold),
         }
     return Explorer(subject, tree, content, threads)
 
@@ -197,13 +197,20 @@ _COLOURS = {
 
 
 def _first_cut(tree: Tree, k: Any, height: Any) -> dict[str, float]:
+    """The cut that was asked for, checked; or the best suggestion, at a height of few digits."""
     if height is not None:
         cuts.kept_by_height(tree.merges, height)
         return {"height": min(float(height), sys.float_info.max)}
     if k is not None:
         cuts.kept_by_count(tree.merges, k, tree.joinable)
         return {"k": int(k)}
-    return {"k": max(2, tree.n_components)}
+    suggested = tree.suggest(1)["height"].tolist()
+    if not suggested:
+        return {"k": max(2, tree.n_components)}
+    kept = cuts.kept_by_height(tree.merges, suggested[0])
+    rounded = (float(f"{suggested[0]:.{digits}g}") for digits in range(2, 18))
+    same = (each for each in rounded if (cuts.kept_by_height(tree.merges, each) == kept).all())
+    return {"height": next(same)}
 
 
 def _csv_cells(names: list[str] | None, id_header: str | None) -> dict[str, Any]:
@@ -215,10 +222,12 @@ def _csv_cells(names: list[str] | None, id_header: str | None) -> dict[str, Any]
     }
 
 
-def _python_arguments(metric: Any, options: dict[str, Any]) -> str:
+def _python_arguments(metric: Any, **options: Any) -> str:
     """What follows the method in a call of `cluster`. What has no short text goes by its name."""
     words = [f'"{metric}"' if isinstance(metric, str) else "metric"]
     for name, value in options.items():
-        plain = isinstance(value, numbers.Number | str)
-        words.append(f"{name}={np.asarray(value).item()!r}" if plain else f"{name}={name}")
+        if isinstance(value, numbers.Real) and math.isfinite(value):
+            words.append(f"{name}={value}")
+        elif value is not None:
+            words.append(f"{name}={name}")
     return "".join(f", {word}" for word in words)

@@ -3,12 +3,15 @@
 import json
 import re
 import secrets
+import selectors
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+
+from linkwood.runtime.jobs import Job
 
 _LOOPBACK = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
@@ -27,17 +30,42 @@ class Server(ThreadingHTTPServer):
     """``GET url`` gives `page`, and ``POST url/tree`` what `answer` makes of the JSON sent."""
 
     def __init__(self, page: str, answer: Callable[[Any], str], port: int) -> None:
-        super().__init__((_LOOPBACK, port), _Handler)
-        self.page, self.answer = page.encode(), answer
+        self.page, self.answer, self.closed = page.encode(), answer, False
         self.home, self.computing = f"/{secrets.token_urlsafe(24)}/", threading.Lock()
+        super().__init__((_LOOPBACK, port), _Handler)
         self.url = f"http://{_LOOPBACK}:{self.server_port}{self.home}"
         self.tickets: set[str] = set()
+
+    def server_close(self) -> None:
+        """Also wait until a computation, if there is one, has noticed."""
+        self.closed = True
+        super().server_close()
+        with self.computing:
+            pass
 
     def ticket(self) -> str:
         """An address that leads to the page once: other users can read a browser's arguments."""
         path = f"/{secrets.token_urlsafe(24)}"
         self.tickets.add(path)
         return f"http://{_LOOPBACK}:{self.server_port}{path}"
+
+
+class _Lookout:
+    """Takes the place of a job's progress bar, and ends the job once nobody waits for its tree."""
+
+    task_ids = (0,)
+
+    def __init__(self, handler: "_Handler") -> None:
+        self.server, self.selector = handler.server, selectors.DefaultSelector()
+        self.selector.register(handler.connection, selectors.EVENT_READ)
+
+    def update(self, *task: int, **progress: Any) -> None:
+        """The request has been read, so anything more from the browser is its hanging up."""
+        if self.server.closed or self.selector.select(0):
+            raise ConnectionAbortedError
+
+    def stop(self) -> None:
+        self.selector.close()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -65,7 +93,9 @@ class _Handler(BaseHTTPRequestHandler):
             if not 0 < length <= _LONGEST_REQUEST:
                 raise ValueError(f"a request must have 1 to {_LONGEST_REQUEST:,} bytes")
             request = json.loads(self.rfile.read(length))
-            with self.server.computing:
+            with self.server.computing, Job(progress=True) as job:
+                job.bar = _Lookout(self)
+                job.bar.update()
                 tree = self.server.answer(request)
         except (ValueError, MemoryError) as error:
             return self._reply(HTTPStatus.BAD_REQUEST, str(error).encode())

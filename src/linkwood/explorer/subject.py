@@ -1,6 +1,7 @@
 """The rows under study, and the trees that the page asks of them."""
 
 import functools
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,23 +14,28 @@ from linkwood.space.inputs import as_space
 from linkwood.tree.tree import Tree
 
 
+@dataclass(eq=False)
 class Subject:
-    """Checked rows, with the user's `options` for `cluster` and `parameters` for the metric."""
+    """Checked rows, with the user's options for `cluster` and `parameters` for the metric."""
 
-    def __init__(self, space: Space, options: dict[str, Any], parameters: dict[str, Any]) -> None:
-        self.space, self.options, self.parameters = space, options, parameters
-        self.plane = plane_content(space)
+    space: Space
+    connectivity: Any
+    gini_threshold: float | None
+    parameters: dict[str, Any]
+
+    @functools.cached_property
+    def plane(self) -> dict[str, Any] | None:
+        return plane_content(self.space)
 
     def tree(self, method: str) -> Tree:
         """The Gini threshold goes to genie alone, so that the page can switch to other methods."""
-        unused = {} if method == "genie" else {"gini_threshold": None}
-        return cluster(self.space, method, **(self.options | unused))
+        threshold = self.gini_threshold if method == "genie" else None
+        return cluster(self.space, method, connectivity=self.connectivity, gini_threshold=threshold)
 
     def content(self, tree: Tree) -> dict[str, Any]:
         """`tree` for the page, with the spanning tree if there is a plane to draw it on."""
-        constrained = "connectivity" in self.options
         edges = self._edges if self.plane and tree.pairs is None else None
-        return tree_content(tree, self.space, edges, constrained)
+        return tree_content(tree, self.space, edges, self.connectivity is not None)
 
     @functools.cached_property
     def _edges(self) -> np.ndarray:
@@ -52,4 +58,4 @@ class Subject:
                 case _:
                     raise ValueError(f"the place of {space.row(int(row))} must be two numbers")
         space = as_space(space.table._replace(values=values), space.metric, **self.parameters)
-        return Subject(space, self.options, self.parameters)
+        return replace(self, space=space)

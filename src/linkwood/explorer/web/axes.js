@@ -1,6 +1,6 @@
 // The dendrogram's two axes: leaves across, which the heatmap shares, and heights up.
 
-import { clamp, ticks } from "cutter/numbers.js";
+import { clamp, oneTwoFive, ticks } from "cutter/numbers.js";
 import { data } from "cutter/payload.js";
 import { remembered, showLeaves, state } from "cutter/store.js";
 
@@ -50,10 +50,10 @@ export const heightAxis = remembered((tree, span, logarithmic) => {
   const unit = Math.min(tree.typical, top / 10);
   const whole = Math.log1p(top / unit);
   const heightAt = (share) => unit * Math.expm1(share * whole);
-  const round = (wanted, i) => Number(heightAt(i / wanted).toPrecision(1));
+  const round = (wanted, i) => i && oneTwoFive(heightAt(i / wanted));
   return {
     share: (height) => Math.log1p(height / unit) / whole,
     heightAt,
-    ticks: (wanted) => [...new Set(Array.from({ length: wanted }, (_, i) => round(wanted, i)))],
+    ticks: (wanted) => [...new Set(Array.from({ length: wanted + 1 }, (_, i) => round(wanted, i)))],
   };
 });

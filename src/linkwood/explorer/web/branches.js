@@ -75,9 +75,9 @@ export function paint(pixels, { columns, rows }, lines, { tree, cut, range, leve
       !range || (starts[node] >= range[0] && starts[node] + tree.sizeOf(node) <= range[1]);
     const colour = (strong ? STRONG : FAINT)[cut.along[starts[node]] % STRONG.length];
     let turn = bottom + 1;
-    if (cut.kept[merge]) turn = top;
-    else if (solid || (child >= 0 && cut.kept[child - n]))
-      turn = clamp(level, top + thickness, bottom);
+    const whole = child >= 0 && (child < n || cut.kept[child - n]);
+    if (cut.kept[merge] || (whole && tree.heights[merge] === Infinity)) turn = top;
+    else if (whole || solid) turn = clamp(level, top + thickness, bottom);
     if (turn > top) fill(strong ? DARK : PALE, left, top, right, turn - 1);
     if (turn <= bottom) fill(colour, left, turn, right, bottom);
   }

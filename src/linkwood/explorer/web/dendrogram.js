@@ -52,7 +52,7 @@ function draw() {
   }
   surface.within({ ...frame, height: frame.height + BAND + 4 }, drawSelection);
   placeCutLine(frame, axis);
-  const [first, last] = [Math.floor(span[0]), Math.ceil(span[1])];
+  const [first, last] = span.map(Math.round);
   const all = count(tree.n, "row");
   byId("extent").textContent = last - first < tree.n ? `${short(last - first, 15)} of ${all}` : "";
 }

@@ -17,7 +17,7 @@ export function scatterPixels(places, edges, columns, rows, radius) {
   for (let edge = 0; edge < edges.length; edge += 2) {
     const a = edges[edge];
     const b = edges[edge + 1];
-    if (a < 0) continue;
+    if (a < 0 || beyond(places, a, b, columns, rows)) continue;
     const x = places[2 * a];
     const y = places[2 * a + 1];
     const dx = places[2 * b] - x;
@@ -33,21 +33,38 @@ export function scatterPixels(places, edges, columns, rows, radius) {
       gaps[at] = step % (2 * DASH) >= DASH;
     }
   }
+  const dots = { near, far, gaps, places, columns, rows, radius };
+  const tops = new Int32Array(columns * rows).fill(-1);
+  for (let row = 0; row < places.length / 2; row++) stamp(dots, row, tops, row);
+  const covered = [];
+  for (let at = 0; at < tops.length; at++) {
+    if (tops[at] >= 0) near[at] = far[at] = tops[at];
+    if (near[at] >= 0) covered.push(at);
+  }
+  return { ...dots, covered: Int32Array.from(covered) };
+}
+
+/** Write `value` into `cells` wherever a row's dot lies. */
+function stamp({ places, columns, rows, radius }, row, cells, value) {
   const reach = Math.floor(radius);
-  for (let row = 0; row < places.length / 2; row++) {
-    const x = Math.floor(places[2 * row]);
-    const y = Math.floor(places[2 * row + 1]);
-    if (x < reach || y < reach || x >= columns - reach || y >= rows - reach) continue;
-    for (let dy = -reach; dy <= reach; dy++) {
-      for (let dx = -reach; dx <= reach; dx++) {
-        const at = (y + dy) * columns + x + dx;
-        if (dx * dx + dy * dy <= radius * radius) near[at] = far[at] = row;
-      }
+  const x = Math.floor(places[2 * row]);
+  const y = Math.floor(places[2 * row + 1]);
+  if (x < reach || y < reach || x >= columns - reach || y >= rows - reach) return;
+  for (let dy = -reach; dy <= reach; dy++) {
+    for (let dx = -reach; dx <= reach; dx++) {
+      if (dx * dx + dy * dy <= radius * radius) cells[(y + dy) * columns + x + dx] = value;
     }
   }
-  const covered = [];
-  for (let at = 0; at < near.length; at++) if (near[at] >= 0) covered.push(at);
-  return { covered: Int32Array.from(covered), near, far, gaps };
+}
+
+/** Whether an edge has both ends beyond one side of the canvas. */
+export function beyond(places, a, b, columns, rows) {
+  return (
+    Math.max(places[2 * a], places[2 * b]) < 0 ||
+    Math.min(places[2 * a], places[2 * b]) > columns ||
+    Math.max(places[2 * a + 1], places[2 * b + 1]) < 0 ||
+    Math.min(places[2 * a + 1], places[2 * b + 1]) > rows
+  );
 }
 
 /** The shares of the way from (x, y) along (dx, dy) between which it lies on the canvas. */
@@ -60,15 +77,20 @@ export function inside(x, y, dx, dy, columns, rows) {
   ];
 }
 
-/** Colour the pixels by `labels`. Rows whose position is outside `range` fade. */
-export function paintDots(pixels, { covered, near, far, gaps }, labels, positions, [start, stop]) {
+/** Colour the pixels by `labels`. Rows whose position is outside the range fade, and lie behind. */
+export function paintDots(pixels, dots, labels, { order, starts }, [start, stop]) {
+  const { covered, near, far, gaps } = dots;
   for (let i = 0; i < covered.length; i++) {
     const at = covered[i];
     const row = near[at];
     const shade = labels[row] % STRONG.length;
-    const strong = positions[row] >= start && positions[row] < stop;
+    const strong = starts[row] >= start && starts[row] < stop;
     if (far[at] === row) pixels[at] = strong ? STRONG[shade] : FAINT[shade];
     else if (labels[far[at]] === labels[row]) pixels[at] = strong ? EDGE[shade] : BACKDROP;
     else if (!gaps[at]) pixels[at] = strong ? BROKEN : BACKDROP;
+  }
+  if (stop - start === order.length) return;
+  for (const row of order.subarray(start, stop)) {
+    stamp(dots, row, pixels, STRONG[labels[row] % STRONG.length]);
   }
 }

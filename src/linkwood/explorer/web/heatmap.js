@@ -16,6 +16,7 @@ const SAMPLES = 16;
 
 const { cells, features, stops, low, high, title } = data.heatmap;
 const printed = features ? Number : shown;
+const incomplete = cells.includes(TOP + 1);
 const depth = cells.length / state.tree.n;
 const SCALE = Uint32Array.from({ length: TOP + 2 }, (_, cell) => {
   const place = (cell / TOP) * (stops.length - 1);
@@ -108,7 +109,10 @@ function drawLegend() {
   surface.box(gradient, left, y - 4, width, 8);
   surface.text(short(printed(low), 3), left - 5, y, { align: "right" });
   surface.text(short(printed(high), 3), left + width + 5, y);
-  surface.text(title, frame.left, y, { room: left - frame.left - 40 });
+  if (incomplete) surface.box(data.colours.missing, frame.left, y - 4, 8, 8);
+  const caption = incomplete ? `${features ? "No z-score" : "No edge"} · ${title}` : title;
+  const indent = incomplete ? 12 : 0;
+  surface.text(caption, frame.left + indent, y, { room: left - frame.left - indent - 40 });
 }
 
 const within = (x, y) => x >= frame.left && x < frame.right && y >= frame.top && y < frame.bottom;

@@ -30,11 +30,15 @@ export function roundBetween(low, high) {
   return low;
 }
 
+/** A positive number, rounded to 1, 2 or 5 times a power of ten. */
+export function oneTwoFive(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= 0.7 * value);
+}
+
 /** About `wanted` evenly spaced round values from `low` to `high`. */
 export function ticks(low, high, wanted) {
-  const rough = (high - low) / Math.max(1, wanted);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= 0.75 * rough);
+  const step = oneTwoFive((high - low) / Math.max(1, wanted));
   const first = Math.ceil(low / step);
   const length = Math.floor(high / step) - first + 1 || 0;
   return Array.from({ length }, (_, i) => (first + i) * step + 0);

@@ -10,8 +10,13 @@ import { state, update } from "cutter/store.js";
 let wish = { method: state.tree.method, moved: {} };
 let granted = wish;
 let busy = false;
+let underWay;
 
-export const switchMethod = (method) => ask({ method });
+/** Python stops working on a request that is withdrawn, so a slow linkage can be left again. */
+export function switchMethod(method) {
+  underWay?.abort();
+  ask({ method });
+}
 
 export const movePoint = (row, place) => ask({ moved: { ...wish.moved, [row]: place } });
 
@@ -25,8 +30,13 @@ async function ask(changes) {
   try {
     while (granted !== wish) {
       const request = wish;
-      adopt(await fetchTree(request), request);
-      granted = request;
+      underWay = new AbortController();
+      try {
+        adopt(await fetchTree(request, underWay.signal), request);
+        granted = request;
+      } catch (error) {
+        if (request === wish) throw error;
+      }
     }
   } catch (error) {
     wish = granted;
@@ -36,12 +46,11 @@ async function ask(changes) {
   document.body.ariaBusy = busy = false;
 }
 
-async function fetchTree(request) {
-  const response = await fetch("tree", { method: "POST", body: JSON.stringify(request) }).catch(
-    () => {
-      throw new Error("Python has stopped, so the tree can't be recomputed. All else still works.");
-    },
-  );
+async function fetchTree(request, signal) {
+  const body = JSON.stringify(request);
+  const response = await fetch("tree", { method: "POST", body, signal }).catch(() => {
+    throw new Error("Python has stopped, so the tree can't be recomputed. All else still works.");
+  });
   if (!response.ok) throw new Error(await response.text());
   return new Hierarchy(unpack(await response.json()));
 }

@@ -24,9 +24,14 @@ function labelsAsCsv() {
 function command() {
   const [name, value] = option();
   const { method } = state.tree;
-  if (data.command)
-    return `${data.command} --method ${method} ${name === "k" ? "-k" : "--height"} ${value}`;
-  return `lw.cluster(data, "${method}"${data.arguments}).cut(${name}=${value})`;
+  const gini = method === "genie" && data.gini !== null;
+  if (data.command) {
+    const threshold = gini ? ` --gini-threshold ${data.gini}` : "";
+    const flag = name === "k" ? "-k" : "--height";
+    return `${data.command} --method ${method}${threshold} ${flag} ${value}`;
+  }
+  const threshold = gini ? `, gini_threshold=${data.gini}` : "";
+  return `lw.cluster(data, "${method}"${data.arguments}${threshold}).cut(${name}=${value})`;
 }
 
 byId("download").onclick = () => {

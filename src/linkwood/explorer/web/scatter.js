@@ -3,7 +3,7 @@
 import { Camera } from "cutter/camera.js";
 import { ACCENT, GREY, INK, colourOf } from "cutter/colours.js";
 import { byId } from "cutter/dom.js";
-import { inside, paintDots, scatterPixels } from "cutter/dots.js";
+import { beyond, inside, paintDots, scatterPixels } from "cutter/dots.js";
 import { listen } from "cutter/gestures.js";
 import { clamp, tickText, ticks } from "cutter/numbers.js";
 import { data, nameOf } from "cutter/payload.js";
@@ -28,23 +28,16 @@ const layOut = remembered((camera, points, edges, columns, rows) => {
   const places = camera.project(frame, points, surface.ratio);
   const visible = [];
   for (let row = 0; row < points.length / 2; row++) {
-    const [x, y] = [places[2 * row], places[2 * row + 1]];
-    if (x >= 0 && y >= 0 && x < columns && y < rows) visible.push(row);
+    if (!beyond(places, row, row, columns, rows)) visible.push(row);
   }
   const links = [];
   for (let i = 0; i < edges.length && visible.length + links.length <= SHAPES; i += 2) {
     if (edges[i] >= 0 && visiblePart(places, edges[i], edges[i + 1]))
       links.push([edges[i], edges[i + 1]]);
   }
-  const radius = clamp(Math.sqrt((frame.width * frame.height) / (visible.length + 1)) / 7, 0.8, 6);
+  const radius = clamp(Math.sqrt((frame.width * frame.height) / (visible.length + 1)) / 7, 1, 6);
   if (visible.length + links.length <= SHAPES) return { places, visible, links, radius };
-  const dots = scatterPixels(
-    places,
-    edges,
-    columns,
-    rows,
-    Math.max(radius, visible.length > 3e5 ? 0 : 1) * surface.ratio,
-  );
+  const dots = scatterPixels(places, edges, columns, rows, radius * surface.ratio);
   return { places, visible, dots, radius };
 });
 
@@ -53,6 +46,7 @@ const placeOf = (row) => canvasPlace(scene.places[2 * row], scene.places[2 * row
 
 /** The ends, on the canvas, of the part of an edge that is in view; or null. */
 function visiblePart(places, a, b) {
+  if (beyond(places, a, b, frame.columns, frame.rows)) return null;
   const [x, y] = [places[2 * a], places[2 * a + 1]];
   const [dx, dy] = [places[2 * b] - x, places[2 * b + 1] - y];
   const shares = inside(x, y, dx, dy, frame.columns, frame.rows);
@@ -69,7 +63,7 @@ function draw() {
   const range = emphasised();
   surface.raster(
     frame,
-    (pixels) => scene.dots && paintDots(pixels, scene.dots, cut.labels, tree.starts, range),
+    (pixels) => scene.dots && paintDots(pixels, scene.dots, cut.labels, tree, range),
   );
   drawAxes();
   surface.within(frame, () => {
