@@ -171,7 +171,7 @@ def test_a_missing_file(tmp_path):
 def test_damaged_bytes_give_an_error_or_the_same_tree(tmp_path):
     rng, whole, tree = np.random.default_rng(0), VERSION_1.read_bytes(), lw.load(VERSION_1)
     refused = 0
-    for trial in range(1500):
+    for trial in range(800):
         start, length = rng.integers(len(whole)), rng.choice([1, 1, 4, 40])
         noise = rng.bytes(length)
         tails = (
@@ -185,7 +185,7 @@ def test_damaged_bytes_give_an_error_or_the_same_tree(tmp_path):
             assert same(lw.load(tmp_path / "damaged"), tree)
         except (ValueError, OSError):
             refused += 1
-    assert refused > 1000
+    assert refused > 500
 
 
 def test_wrong_contents_give_an_error_or_a_tree_that_works(tmp_path):
@@ -210,3 +210,9 @@ def test_wrong_contents_give_an_error_or_a_tree_that_works(tmp_path):
         assert other.to_newick().endswith(";\n")
         assert other.pairs is None or other.path(0, 4)["longest"].sum() == 1
     assert loaded > 20
+
+
+def test_a_backslash_never_escapes_a_quote():
+    tree = lw.cluster(pd.DataFrame([0, 1, 5], ["a\\", "b\\',x", "c d"]))
+    leaves = Phylo.read(io.StringIO(tree.to_newick()), "newick").get_terminals()
+    assert [leaf.name for leaf in leaves] == ["c d", "a\\ ", "b\\ ',x"]

@@ -20,7 +20,7 @@ def mixed_labels(n, seed=0):
 
 
 def naive_medoid(matrix, rows):
-    within = matrix[np.ix_(rows, rows)]
+    within = matrix[np.ix_(rows, rows)] / 1024
     missing, sums = np.isinf(within).sum(axis=1), np.where(np.isinf(within), 0, within).sum(axis=1)
     sums[missing > missing.min()] = np.inf
     return rows[np.argmax(sums <= sums.min() * (1 + 1e-12))]
@@ -52,7 +52,7 @@ def test_pruning_changes_nothing(shape, metric, d):
     check(as_space(awkward(shape, 500, d), metric), mixed_labels(500))
 
 
-@pytest.mark.parametrize("scale", [1e-200, 1e200])
+@pytest.mark.parametrize("scale", [1e-200, 1e200, 2e305])
 def test_extreme_scales(scale):
     check(as_space(awkward("blobs", 500, 2) * scale), mixed_labels(500))
 

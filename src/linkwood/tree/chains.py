@@ -1,4 +1,4 @@
-"""Walks along the nearest pairs that made a tree's merges: paths, and the rows that bridge groups."""
+"""Walks along the nearest pairs that made the merges: paths, and the rows that bridge groups."""
 
 import math
 from typing import Any, NamedTuple
@@ -31,8 +31,8 @@ def path(merges: Merges, pairs: np.ndarray, items: Items, a: int, b: int) -> Any
 
     posts = _signposts(pairs, np.flatnonzero(pairs[:, 0] >= 0), np.array([b]))
     if posts.goals[a] != b:
-        ends = " and ".join(label("row", items.names, row) for row in (a, b))
-        raise ValueError(f"{ends} lie in different pieces, so no path connects them")
+        both = " and ".join(label("row", items.names, row) for row in (a, b))
+        raise ValueError(f"{both} lie in different pieces, so no path connects them")
     rows = np.empty(items.n, np.int64)
     rows = rows[: _follow(posts, a, rows)]
     links = posts.links[rows]

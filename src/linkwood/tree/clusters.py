@@ -29,7 +29,7 @@ class Clusters(NamedTuple):
     starts: np.ndarray
     sizes: np.ndarray
 
-    def members(self, cluster: int) -> np.ndarray:
+    def members(self, cluster: int | np.integer) -> np.ndarray:
         return self.rows[self.starts[cluster] :][: self.sizes[cluster]]
 
 

@@ -44,7 +44,7 @@ def _share_heads(children: np.ndarray, heads: np.ndarray) -> None:
 
 @kernel
 def _meet(spines: Spines, first: np.ndarray, second: np.ndarray, found: np.ndarray) -> None:
-    """Ancestors come later, so of two lines, the one with the earlier head can't hold the meeting."""
+    """Ancestors come later, so the line with the earlier head can't hold the meeting."""
     heads, parents, heights = spines
     for i in range(len(found)):
         a, b = first[i], second[i]
@@ -114,7 +114,7 @@ def _sum_tile(
     scale: float,
     shift: float,
 ) -> tuple[float, float, float]:
-    """Σ d, Σ d² and Σ d h above the diagonal. `before` is the latest seam from a row to the tile."""
+    """Σ d, Σ d² and Σ d h above the diagonal. `before` is the latest seam short of the tile."""
     total = squares = products = 0.0
     for i in range(top + len(block) - 1, top - 1, -1):
         if i < left - 1:

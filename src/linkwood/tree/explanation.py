@@ -82,7 +82,7 @@ def table(
         ):
             shown = items.shown(rows)
             if (rows < 0).any():
-                shown = np.where(rows < 0, None, shown)
+                shown = np.where(rows < 0, np.array(None), shown)
             columns[name] = shown
     index = pd.RangeIndex(start + 1, items.n, name="step")
     return pd.DataFrame(columns | {"tie": tied[start:]}, index)

@@ -15,6 +15,7 @@ from linkwood.tree import clusters
 _BALL = 256
 _MARGIN = 1e-10
 _MOST_PAIRS = 1 << 21
+_HALVES = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 Score = Callable[[np.ndarray], np.ndarray]
 
@@ -88,7 +89,7 @@ def farthest_pair(space: Space, a: np.ndarray, b: np.ndarray) -> Pair:
             break
         kept, places = np.unique(pairs, return_inverse=True)
         groups = [half for ball in kept for half in np.array_split(balls[ball].rows, 2)]
-        pairs = (2 * places.reshape(-1, 1, 2) + [[0, 0], [0, 1], [1, 0], [1, 1]]).reshape(-1, 2)
+        pairs = (2 * places.reshape(-1, 1, 2) + _HALVES).reshape(-1, 2)
         filled = np.array([len(rows) > 0 for rows in groups])
         pairs = pairs[filled[pairs].all(axis=1) & (pairs[:, 0] <= pairs[:, 1])]
         groups, pairs = [rows for rows in groups if len(rows)], (np.cumsum(filled) - 1)[pairs]

@@ -14,6 +14,7 @@ from linkwood.tree import clusters
 _TIE = 1e-12
 _MARGIN = 1e-10
 _ARC_MARGIN = 1e-7  # arcs between nearly opposite places keep half their digits
+_HUGE = 1e280  # sums of such distances could overflow
 _PIVOTS = 8
 _SQUARED = ("sqeuclidean", "cosine", "correlation", "spearman")
 _STRAIGHT = ("euclidean", "seuclidean", "mahalanobis", "minkowski")
@@ -34,6 +35,9 @@ def medoids(space: Space, labels: Any, weights: np.ndarray | None = None) -> np.
     labels = clusters.checked_labels(labels, space.n)
     grouped = clusters.clusters_of(labels)
     shares = np.ones(space.n) if weights is None else np.asarray(weights, np.float64)
+    sample = space.distances(np.arange(1), np.arange(space.n))
+    if sample.max(where=sample < np.inf, initial=0) > _HUGE:
+        shares = shares * 2.0**-64
     if isinstance(space, Graph):
         return _graph_medoids(space, labels, shares, len(grouped.sizes))
     found = np.full(len(grouped.sizes), -1)
@@ -101,8 +105,9 @@ def _near_centroid(space: Points, rows: np.ndarray, members: _Members) -> np.nda
 def _unbeaten(space: Space, rows: np.ndarray, members: _Members) -> np.ndarray:
     """Measure a few pivots at a time, and drop the rows that they prove to be worse than one.
 
-    For members of weight m and a pivot p, the triangle inequality gives f(y) ≥ |f(p) − m d(p, y)| for the
-    total f. Under the Euclidean distance f is convex, so it also lies above its tangent at p.
+    For members of weight m and a pivot p, the triangle inequality bounds the total f:
+    f(y) ≥ |f(p) − m d(p, y)|. Under the Euclidean distance f is convex, so it also lies above its
+    tangent at p.
     """
     margin = _ARC_MARGIN if space.metric == "haversine" else _MARGIN
     bounds, least, idle = np.zeros(len(rows)), np.inf, 0

@@ -35,7 +35,11 @@ def newick(merges: Merges, names: list[str] | None, halve: bool) -> str:
 
 
 def _label(name: str) -> str:
-    """Quoted unless plain; a bare underscore would be read as a space. Newick has no line breaks."""
+    """Quoted unless plain; a bare underscore would mean a space. Newick has no line breaks.
+
+    Some readers take a backslash for an escape, so a space keeps it away from any quote.
+    """
     if _PLAIN.fullmatch(name):
         return name
-    return "'" + _CONTROL.sub(" ", name).replace("'", "''") + "'"
+    closed = _CONTROL.sub(" ", name).replace("'", "''") + "'"
+    return "'" + closed.replace("\\'", "\\ '")

@@ -64,7 +64,7 @@ def replay(merges: Merges, space: Space, method: str) -> Iterator[State]:
     np.fill_diagonal(table, np.inf)
     slots, weights, sizes, within = rows.copy(), np.ones(n), np.ones(n), np.zeros(n)
     lowest = rows.tolist()
-    for merge, _ in steps(np.count_nonzero(merges.heights < np.inf), 1, "Retracing merges"):
+    for merge, _ in steps(int(np.sum(merges.heights < np.inf)), 1, "Retracing merges"):
         a, b = sorted(lowest[child] for child in merges.children[merge])
         height, near = merges.heights[merge], table[[a, b]]
         noise = scale * np.sqrt(within[a] + within[b])
@@ -73,7 +73,7 @@ def replay(merges: Merges, space: Space, method: str) -> Iterator[State]:
                 f"{method} linkage on this data doesn't make step {merge + 1} of the tree; "
                 "it was built from other data, or under a connectivity constraint"
             )
-        yield State(table, slots, np.count_nonzero(near <= table[a, b] * (1 + _TIE)) > 2)
+        yield State(table, slots, int(np.sum(near <= table[a, b] * (1 + _TIE))) > 2)
 
         share = 0.5 if method in BY_HALVES else sizes[a] / (sizes[a] + sizes[b])
         weights[slots == a] *= share

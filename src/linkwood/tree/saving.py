@@ -56,20 +56,20 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
 
 
 def read(path: str | os.PathLike[str]) -> Contents:
-    """Raises OSError if the file can't be read, and ValueError for anything wrong within it."""
+    """Raises OSError if the file can't be opened, and ValueError for anything wrong within it."""
     with open(path, "rb") as file:
-        stored = io.BytesIO(file.read())
-    try:
-        archive = zipfile.ZipFile(stored)
-        header = json.loads(_member(archive, _HEADER))
-        if header["format"] != FORMAT or type(header["version"]) is not int:
-            raise ValueError("its header is of another format")
-        if header["version"] <= VERSION:
-            return _checked(header, {name: _array(archive, name) for name in header["arrays"]})
-    except Exception as error:  # the readers of ZIP, JSON and NPY raise a dozen kinds
-        raise ValueError(f"{path} is not a saved tree, or is damaged: {error}") from error
+        try:
+            archive = zipfile.ZipFile(file)
+            header = json.loads(_member(archive, _HEADER))
+            version = header["version"]
+            if header["format"] != FORMAT or type(version) is not int or version < 1:
+                raise ValueError("its header is of another format")
+            if version <= VERSION:
+                return _checked(header, {name: _array(archive, name) for name in header["arrays"]})
+        except Exception as error:  # the readers of ZIP, JSON and NPY raise a dozen kinds
+            raise ValueError(f"{path} is not a saved tree, or is damaged: {error}") from error
     raise ValueError(
-        f"{path} has format version {header['version']}, and this Linkwood reads up to version "
+        f"{path} has format version {version}, and this Linkwood reads up to version "
         f"{VERSION}; upgrade Linkwood to load it"
     )
 
@@ -111,7 +111,7 @@ def _checked(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
 
 
 def _pairs_fit(merges: Merges, pairs: np.ndarray) -> bool:
-    """Whether each pair is (−1, −1) or has a row in each child of its merge, so none close a loop."""
+    """Whether each pair is (−1, −1) or has a row in each child, so that none closes a loop."""
     if pairs.shape != merges.children.shape:
         return False
     real = (pairs != -1).any(axis=1)

@@ -1,7 +1,4 @@
-"""The hierarchy as users see it. Each method checks its arguments, then calls one query's module.
-
-Those modules are imported on first use, which keeps them out of a plain clustering's start-up.
-"""
+"""The hierarchy as users see it. Each method checks its arguments, then calls one query's module."""
 
 import functools
 import os
@@ -16,9 +13,11 @@ from linkwood.runtime.jit import frozen
 from linkwood.runtime.jobs import Job, whole_number
 from linkwood.space.base import Space
 from linkwood.space.inputs import as_space
-from linkwood.tree import cuts, layout
+from linkwood.tree import chains, cophenetic, cuts, explanation, layout, newick, ordering
 from linkwood.tree.items import Items
 from linkwood.tree.merges import Merges
+from linkwood.tree.suggestions import suggest
+from linkwood.tree.summary import summary
 
 _SAVED = ("method", "metric", "joinable", "names", "metadata")
 
@@ -138,8 +137,6 @@ class Tree:
            clusters  height  low  high  noise  min_size
         0         2     3.0  1.0   5.0      1         2
         """
-        from linkwood.tree.suggestions import suggest
-
         return suggest(self.merges, whole_number("count", count), _optional("min_size", min_size))
 
     def explain(
@@ -154,7 +151,7 @@ class Tree:
             other methods this takes quadratic time and memory.
         steps : bool
             Return a list of steps in place of the table, each with the `distances` between the
-            clusters before its merge. It prints as a worked example. Needs `data`, of up to 30 rows.
+            clusters before its merge. It prints as a worked example. Needs `data`; at most 30 rows.
         last : int, optional
             Only this many merges, from the top of the tree.
 
@@ -164,8 +161,6 @@ class Tree:
         >>> lw.cluster([[0], [3], [4]]).explain().loc[2].tolist()[:2]
         ['0', '{1, 2}']
         """
-        from linkwood.tree import explanation
-
         last, made = _optional("last", last), (self.merges, self.pairs, self._items)
         if data is None and (steps or options):
             raise ValueError(f"{next(iter(options), 'steps')} needs the tree's data as well")
@@ -186,10 +181,8 @@ class Tree:
         0     0   1       3.0     2     True
         1     1   2       1.0     1    False
         """
-        from linkwood.tree.chains import path
-
         items = self._items
-        return path(self.merges, self._pairs("path"), items, items.row(a), items.row(b))
+        return chains.path(self.merges, self._pairs("path"), items, items.row(a), items.row(b))
 
     def bridges(self, *, min_size: int | None = None) -> Any:
         """The few items that hold groups of `min_size` rows together (default: √n, at least 3).
@@ -203,10 +196,8 @@ class Tree:
         >>> lw.cluster([[0], [1], [2], [6], [10], [11], [12]]).bridges()["item"].tolist()
         [3]
         """
-        from linkwood.tree.chains import bridges
-
         min_size = _optional("min_size", min_size)
-        return bridges(self.merges, self._pairs("bridges"), self._items, min_size)
+        return chains.bridges(self.merges, self._pairs("bridges"), self._items, min_size)
 
     def cophenetic(self, a: Any, b: Any) -> Any:
         """The height at which two items first share a cluster. Arrays of items broadcast.
@@ -217,9 +208,7 @@ class Tree:
         >>> lw.cluster([[0], [3], [4]]).cophenetic(1, [0, 1, 2]).tolist()
         [3.0, 0.0, 1.0]
         """
-        from linkwood.tree.cophenetic import meeting_heights
-
-        heights = meeting_heights(self._spines, self._items.rows(a), self._items.rows(b))
+        heights = cophenetic.meeting_heights(self._spines, self._items.rows(a), self._items.rows(b))
         return heights if heights.ndim else float(heights)
 
     def cophenetic_correlation(self, data: Any, **options: Any) -> float:
@@ -232,10 +221,8 @@ class Tree:
         >>> round(lw.cluster(points).cophenetic_correlation(points), 3)
         0.945
         """
-        from linkwood.tree.cophenetic import correlation
-
         with _job(options):
-            return correlation(self.merges, self._space(data, **options))
+            return cophenetic.correlation(self.merges, self._space(data, **options))
 
     def summary(self, labels: Any, data: Any, **options: Any) -> Any:
         """Each cluster's `size`, `medoid`, `diameter`, and `gap` to its `nearest` other cluster.
@@ -250,8 +237,6 @@ class Tree:
         >>> tree.summary(tree.cut(k=2), points)["medoid"].tolist()
         [1, 4]
         """
-        from linkwood.tree.summary import summary
-
         with _job(options):
             return summary(self._space(data, **options), self._items, labels)
 
@@ -271,10 +256,8 @@ class Tree:
         >>> lw.cluster(points).reorder(points).order().tolist()
         [0, 2, 1]
         """
-        from linkwood.tree.ordering import optimal_order
-
         with _job(options):
-            merges = optimal_order(self.merges, self._space(data, **options))
+            merges = ordering.optimal_order(self.merges, self._space(data, **options))
         tree = Tree.__new__(Tree)
         tree.__setstate__(self._state() | {"merges": merges, "metadata": dict(self.metadata)})
         return tree
@@ -291,9 +274,7 @@ class Tree:
         >>> lw.cluster([[0], [3], [4]]).to_newick().strip()
         '(0:3.0,(1:1.0,2:1.0):2.0);'
         """
-        from linkwood.tree.newick import newick
-
-        text = newick(self.merges, self.names, halve)
+        text = newick.newick(self.merges, self.names, halve)
         if path is not None:
             with replacing(path) as temporary:
                 temporary.write_text(text, "utf-8")
@@ -320,9 +301,7 @@ class Tree:
 
     @functools.cached_property
     def _spines(self) -> Any:
-        from linkwood.tree.cophenetic import spines_of
-
-        return spines_of(self.merges)
+        return cophenetic.spines_of(self.merges)
 
     def _pairs(self, query: str) -> np.ndarray:
         if self.pairs is None:
