@@ -6,14 +6,15 @@ larger eps makes less work.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from linkwood.methods.density import shortcuts
+from linkwood.methods.density.shortcuts import Known, Order
 from linkwood.methods.density.values import value_ranks
 from linkwood.methods.density.widening import SLACK, marked, rows_needed, widening_search
-from linkwood.runtime.jit import frozen, kernel, signed, unsigned
-from linkwood.runtime.sets import find, singletons, unite
+from linkwood.runtime.jit import frozen
+from linkwood.runtime.sets import singletons
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
 from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, Reachability, padded
@@ -22,7 +23,7 @@ from linkwood.space.graph import Graph
 from linkwood.tree.cuts import NOISE, by_first_appearance
 
 _LINKS = 4
-_LOOK_BACK = 12
+_REMEMBERED = 16
 _CHUNK = 1 << 21
 
 
@@ -54,14 +55,6 @@ class DbscanFit:
         return f"DbscanFit({n:,} rows, {self.n_clusters:,} clusters, {noise:,} noise)"
 
 
-class _Order(NamedTuple):
-    """The rows in the order of the index, and the largest key between neighbours."""
-
-    pairs: Any
-    rows: np.ndarray
-    ceiling: float
-
-
 def fit_dbscan(space: Space, eps: float, min_samples: int, weights: np.ndarray | None) -> DbscanFit:
     """Every step works by position in one index, whose groups only ever merge."""
     n = space.n
@@ -69,90 +62,95 @@ def fit_dbscan(space: Space, eps: float, min_samples: int, weights: np.ndarray |
         return DbscanFit(np.full(n, NOISE), np.zeros(n, bool), space.names)
     index, order = _arranged(space, eps)
     weights = None if weights is None else weights[index.rows]
-    core, alone = _find_cores(index, order, space.cost, min_samples, weights)
-    return _label(space, index, order, core, ~(core | alone))
+    return _label(space, index, order, _find_cores(index, order, space.cost, min_samples, weights))
 
 
 def around_cores(space: Space, eps: float, core: np.ndarray) -> DbscanFit:
     """The clusters around the rows that the boolean `core` marks, however they were chosen."""
     index, order = _arranged(space, eps)
-    core = core[index.rows]
-    return _label(space, index, order, core, ~core)
+    return _label(space, index, order, shortcuts.nothing_nearby(core[index.rows], 1))
 
 
-def _arranged(space: Space, eps: float) -> tuple[Index, _Order]:
+def _arranged(space: Space, eps: float) -> tuple[Index, Order]:
     index, pairs = build_index(space), None if isinstance(space, Graph) else space.pairs
-    return index, _Order(pairs, index.rows, space.key_within(eps))
+    return index, Order(pairs, index.rows, space.key_within(eps))
 
 
-def _label(
-    space: Space, index: Index, order: _Order, core: np.ndarray, candidates: np.ndarray
-) -> DbscanFit:
-    """`candidates` marks the positions that may be border points."""
-    labels = np.where(core, _connect(index, order, space.cost, core), NOISE)
+def _label(space: Space, index: Index, order: Order, known: Known) -> DbscanFit:
+    core = known.core
+    labels, unsure = np.where(core, _connect(index, order, space.cost, known), NOISE), ~core
     if core.any():
-        _join_borders(space, index, order.ceiling, marked(candidates), labels)
+        parallel(
+            lambda *span: shortcuts.plain_borders(known, *span, labels, unsure), space.n, 1 << 16
+        )
+        _join_borders(space, index, order.ceiling, core, marked(unsure), labels)
     by_row, core_by_row = np.empty_like(labels), np.empty_like(core)
     by_row[index.rows], core_by_row[index.rows] = labels, core
     return DbscanFit(by_first_appearance(by_row), core_by_row, space.names)
 
 
 def _find_cores(
-    index: Index, order: _Order, cost: int, min_samples: int, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which positions are core, and which are known to have no neighbour at all."""
+    index: Index, order: Order, cost: int, min_samples: int, weights: np.ndarray | None
+) -> Known:
+    """Only the positions that those beside them don't prove to be core have to search."""
     n, needed = len(order.rows), min_samples * SLACK
-    count, alone = rows_needed(min_samples, weights, n), np.zeros(n, bool)
+    count = rows_needed(min_samples, weights, n)
     core = np.full(n, min_samples == 1) if weights is None else weights >= needed
     if order.pairs is not None:
         given, misses = frozen(np.zeros(0) if weights is None else weights), 2 * count + 8
         parallel(
-            lambda start, stop: _prove_cores(order, given, needed, misses, start, stop, core),
+            lambda start, stop: shortcuts.prove_cores(
+                order, given, needed, misses, start, stop, core
+            ),
             n,
             1 + (1 << 22) // (count * (cost + 8)),
             "Finding core points",
         )
     weights = None if weights is None else np.append(weights, 0.0)  # position −1 is no row
+    length = min(max(count - 1, 1), 128)
+    known = shortcuts.nothing_nearby(core, min(length, _REMEMBERED))
 
     def read(positions: np.ndarray, lists: Lists) -> np.ndarray:
         if weights is None:
             found = (lists.positions[:, min_samples - 2 : min_samples - 1] >= 0).any(axis=1)
         else:
             found = weights[positions] + weights[lists.positions].sum(axis=1) >= needed
-        core[positions], alone[positions] = found, lists.positions[:, 0] < 0
+        core[positions], known.nearby[positions] = (
+            found,
+            lists.positions[:, : known.nearby.shape[1]],
+        )
         return ~found
 
     asking = marked(~core)
     query = Query(asking, asking, padded(np.arange(n), np.int32), UNWEIGHTED, order.ceiling)
-    widening_search(index, query, min(max(count - 1, 1), 128), read)
-    return core, alone
+    widening_search(index, query, length, read)
+    return known
 
 
-def _connect(index: Index, order: _Order, cost: int, core: np.ndarray) -> np.ndarray:
+def _connect(index: Index, order: Order, cost: int, known: Known) -> np.ndarray:
     """The component of each core position, as one of its positions.
 
     Any edge will do, so every edge found is taken, and a sample asks first, which often joins all
     there is to join. A position whose list wasn't full has no other edge to add. The largest
     component needn't ask, since each edge that leaves it has an end outside it.
     """
-    n = len(core)
+    core, n = known.core, len(known.core)
     sets, groups = singletons(n), padded(np.arange(n), np.int32)
     if order.pairs is not None:
-        earlier = np.empty((n, 1), np.int32)
         chunk = 1 + (1 << 20) // (cost + 8)
-        parallel(lambda start, stop: _look_back(order, core, start, stop, earlier), n, chunk)
-        for start, stop in steps(n, _CHUNK):
-            _unite_listed(groups[start:stop], earlier[start:stop], sets)
+        parallel(lambda start, stop: shortcuts.look_back(order, known, start, stop), n, chunk)
+    for start, stop in steps(n, _CHUNK):
+        shortcuts.unite_listed(groups[start:stop], known.nearby[start:stop], core, sets)
     unfinished, among_cores = core.copy(), Reachability(padded(np.where(core, 0.0, np.inf)))
 
     def read(positions: np.ndarray, lists: Lists) -> None:
-        _unite_listed(positions, lists.positions, sets)
+        shortcuts.unite_listed(positions, lists.positions, core, sets)
         unfinished[positions] = lists.positions[:, -1] >= 0
 
     stride = 64
     while True:
         for start, stop in steps(n, _CHUNK):
-            _update_groups(sets, groups[start:stop])
+            shortcuts.update_groups(sets, groups[start:stop])
         asking = marked(unfinished & (groups[:n] != sets.argmin()))
         if not len(asking):
             return groups[:n]
@@ -163,7 +161,12 @@ def _connect(index: Index, order: _Order, cost: int, core: np.ndarray) -> np.nda
 
 
 def _join_borders(
-    space: Space, index: Index, ceiling: float, asking: np.ndarray, labels: np.ndarray
+    space: Space,
+    index: Index,
+    ceiling: float,
+    core: np.ndarray,
+    asking: np.ndarray,
+    labels: np.ndarray,
 ) -> None:
     """Give each asker the label of its nearest core position; of tied ones, the least by value."""
 
@@ -182,66 +185,5 @@ def _join_borders(
             labels[positions[torn]] = found[torn, ranks.argmin(axis=1)]
         return tied[:, -1]
 
-    query = Query(asking, asking, padded(labels >= 0, np.int32), UNWEIGHTED, ceiling)
+    query = Query(asking, asking, padded(core, np.int32), UNWEIGHTED, ceiling)
     widening_search(index, query, 2 if space.has_points else 1, read)
-
-
-@kernel
-def _prove_cores(
-    order: _Order,
-    weights: np.ndarray,
-    needed: float,
-    patience: int,
-    start: int,
-    stop: int,
-    core: np.ndarray,
-) -> None:
-    """Mark the positions that gather enough from those around them, before `patience` misses.
-
-    Only real neighbours count, each once, so a mark is always right; the rest are undecided.
-    """
-    pairs, rows, ceiling = order
-    n, width = len(rows), min(len(rows), 4 * patience)
-    for position in range(start, stop):
-        row = signed(rows[unsigned(position)])
-        gathered, misses, step = weights[unsigned(position)] if len(weights) else 1.0, 0, 0
-        while gathered < needed and misses < patience and step < 2 * width:
-            step += 1
-            other = position + (step + 1 >> 1 if step & 1 else -(step >> 1))
-            if other < 0 or other >= n:
-                continue
-            within = pairs.key(row, signed(rows[unsigned(other)])) <= ceiling
-            gathered += within * (weights[unsigned(other)] if len(weights) else 1.0)
-            misses += not within
-        core[unsigned(position)] = gathered >= needed
-
-
-@kernel
-def _look_back(order: _Order, core: np.ndarray, start: int, stop: int, found: np.ndarray) -> None:
-    """For each core position, a core neighbour among the few before it, or −1."""
-    pairs, rows, ceiling = order
-    for position in range(start, stop):
-        found[unsigned(position), 0] = -1
-        if core[unsigned(position)]:
-            row = signed(rows[unsigned(position)])
-            for other in range(position - 1, max(position - _LOOK_BACK, 0) - 1, -1):
-                if core[unsigned(other)] and pairs.key(row, signed(rows[other])) <= ceiling:
-                    found[unsigned(position), 0] = other
-                    break
-
-
-@kernel
-def _unite_listed(positions: np.ndarray, others: np.ndarray, sets: np.ndarray) -> None:
-    for slot in range(len(positions)):
-        for other in others[slot]:
-            if other < 0:
-                break
-            a, b = find(sets, positions[slot]), find(sets, other)
-            if a != b:
-                unite(sets, a, b)
-
-
-@kernel
-def _update_groups(sets: np.ndarray, groups: np.ndarray) -> None:
-    for position in range(len(groups)):
-        groups[position] = find(sets, groups[position])
