@@ -273,6 +273,14 @@ def test_frames_and_pickles():
     assert repr(fit) == "HdbscanFit(12 rows, 2 clusters, 2 noise)"
 
 
+def test_a_fit_outlives_changes_to_its_input_and_labels():
+    points = naive.TWELVE.copy()
+    fit = lw.hdbscan(points, 3)
+    points[:], fit.labels[:] = 0, 7
+    assert fit.predict([(1.5, 1.5), (7, 5.5), (0, 0)]).tolist() == [0, 1, -1]
+    assert fit.medoids.tolist() == [3, 8]
+
+
 def test_predict_needs_points():
     fit = lw.hdbscan(distances(naive.TWELVE), 3, metric="precomputed")
     with pytest.raises(ValueError, match="only among points"):

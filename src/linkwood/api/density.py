@@ -6,8 +6,7 @@ from typing import Any
 from linkwood.api.forests import forest_of, is_distributed, sample_weights
 from linkwood.methods.density.dbscan import DbscanFit, fit_dbscan
 from linkwood.methods.density.hdbscan import HdbscanFit
-from linkwood.methods.density.prediction import Density
-from linkwood.methods.density.reachability import hierarchy_of
+from linkwood.methods.density.reachability import Density, hierarchy_of
 from linkwood.methods.density.selection import Selection, distance
 from linkwood.runtime.jobs import Job, whole_number
 from linkwood.space.inputs import as_space

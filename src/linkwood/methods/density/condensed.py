@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.density.widening import SLACK
 from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
 from linkwood.runtime.threads import steps
+from linkwood.search.cores import SLACK
 from linkwood.tree.merges import Merges
 
 _CHUNK = 1 << 21
@@ -60,16 +60,13 @@ class _Levels(NamedTuple):
 
 
 def condense(
-    merges: Merges, min_cluster_size: float, weights: np.ndarray | None, cores: np.ndarray | None
+    merges: Merges, min_cluster_size: float, weights: np.ndarray | None, cores: np.ndarray
 ) -> Condensed:
-    """Condense ascending `merges`. With `weights`, `cores` are the rows' core distances.
-
-    A row of weight w acts as w copies, which would part at its core distance.
-    """
+    """Condense ascending `merges`. A row of weight w acts as w copies, which part at its core."""
     n, heights = len(merges.heights) + 1, merges.heights
     masses = merges.sizes.astype(np.float64)
     real = heights[np.searchsorted(heights, 0.0, "right") : np.searchsorted(heights, np.inf)]
-    if weights is None or cores is None:
+    if weights is None:
         weights = cores = np.zeros(0)
         total = float(n)
     else:
@@ -85,9 +82,13 @@ def condense(
         _count_branches(levels, start, stop)
 
     room = 2 * int(min(n, total / needed)) + 2
+    births, ends, sizes, stabilities = np.empty((4, room))
     tree = Condensed(
         np.empty(room, np.int32),
-        *(np.empty(room) for _ in range(4)),
+        births,
+        ends,
+        sizes,
+        stabilities,
         np.empty(n, np.int32),
         np.empty(n),
         np.empty(n),
@@ -102,7 +103,7 @@ def condense(
     clusters, exits = counts
     by_cluster = (frozen(each[:clusters].copy()) for each in tree[:5])
     by_exit = (frozen(each[:exits]) for each in tree[5:8])
-    return Condensed(*by_cluster, *by_exit, frozen(tree.exits[:n]), unit)
+    return Condensed._make([*by_cluster, *by_exit, frozen(tree.exits[:n]), unit])
 
 
 @kernel

@@ -12,11 +12,12 @@ import numpy as np
 from linkwood.methods.density import shortcuts
 from linkwood.methods.density.shortcuts import Known, Order
 from linkwood.methods.density.values import value_ranks
-from linkwood.methods.density.widening import SLACK, marked, rows_needed, widening_search
+from linkwood.methods.density.widening import marked, rows_needed, widening_search
 from linkwood.runtime.jit import frozen
 from linkwood.runtime.sets import singletons
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
+from linkwood.search.cores import SLACK
 from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, Reachability, padded
 from linkwood.space.base import Space
 from linkwood.space.graph import Graph
@@ -81,7 +82,9 @@ def _label(space: Space, index: Index, order: Order, known: Known) -> DbscanFit:
     labels, unsure = np.where(core, _connect(index, order, space.cost, known), NOISE), ~core
     if core.any():
         parallel(
-            lambda *span: shortcuts.plain_borders(known, *span, labels, unsure), space.n, 1 << 16
+            lambda start, stop: shortcuts.plain_borders(known, start, stop, labels, unsure),
+            space.n,
+            1 << 16,
         )
         _join_borders(space, index, order.ceiling, core, marked(unsure), labels)
     by_row, core_by_row = np.empty_like(labels), np.empty_like(core)
@@ -119,7 +122,7 @@ def _find_cores(
             found,
             lists.positions[:, : known.nearby.shape[1]],
         )
-        return ~found
+        return ~core[positions]
 
     asking = marked(~core)
     query = Query(asking, asking, padded(np.arange(n), np.int32), UNWEIGHTED, order.ceiling)

@@ -2,39 +2,18 @@
 
 import dataclasses
 import functools
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from linkwood.methods.density.condensed import Condensed, condense
-from linkwood.methods.density.prediction import Density, attach
+from linkwood.methods.density.prediction import attach
+from linkwood.methods.density.reachability import Hierarchy
 from linkwood.methods.density.selection import Selection, chosen_by_exit, lowest_ends, root_reach
-from linkwood.methods.density.widening import SLACK
 from linkwood.runtime.jobs import Job, whole_number
-from linkwood.space.base import Space
+from linkwood.search.cores import SLACK
 from linkwood.tree.cuts import NOISE, by_first_appearance
 from linkwood.tree.medoids import medoids
-from linkwood.tree.tree import Tree
-
-
-class Hierarchy(NamedTuple):
-    """All that the search found, which fits with other selections share."""
-
-    space: Space
-    density: Density
-    tree: Tree
-    core_keys: np.ndarray | None
-    """In the terms of the forest: `core_distances` gives their heights."""
-
-    def core_distances(self) -> np.ndarray:
-        if self.core_keys is None:
-            return np.zeros(self.space.n)
-        return self.space.heights(self.core_keys) / self.density.alpha
-
-    def condensed(self, min_cluster_size: int) -> Condensed:
-        weights = self.density.weights
-        cores = None if weights is None else self.core_distances()
-        return condense(self.tree.merges, min_cluster_size, weights, cores)
 
 
 class HdbscanFit:
@@ -45,6 +24,8 @@ class HdbscanFit:
     labels : ndarray of shape (n,)
         Clusters, numbered from 0 by first appearance; noise is −1.
     n_clusters : int
+    core_distances : ndarray of shape (n,)
+        How far each row must reach to gather `min_samples`; infinite if it never does.
     names : list of str, or None
         The rows' names.
     tree : Tree
@@ -60,7 +41,13 @@ class HdbscanFit:
     ) -> None:
         self._hierarchy, self.selection = hierarchy, selection
         self.tree, self.names = hierarchy.tree, hierarchy.tree.names
-        self.condensed = condensed or hierarchy.condensed(selection.min_cluster_size)
+        self.core_distances = hierarchy.cores
+        self.condensed = condensed or condense(
+            hierarchy.tree.merges,
+            selection.min_cluster_size,
+            hierarchy.density.weights,
+            hierarchy.cores,
+        )
         self._owners = chosen_by_exit(self.condensed, selection)
         self.labels = self._labels()
         self.n_clusters = int(self.labels.max()) + 1
@@ -111,15 +98,10 @@ class HdbscanFit:
         return np.minimum(tree.stabilities[chosen] / most, 1.0)
 
     @functools.cached_property
-    def core_distances(self) -> np.ndarray:
-        """How far each row must reach to gather `min_samples`; infinite if it never does."""
-        return self._hierarchy.core_distances()
-
-    @functools.cached_property
     def medoids(self) -> np.ndarray:
         """For each label, the row with the least weighted sum of distances to its cluster."""
         with Job():
-            return medoids(self._hierarchy.space, self._labels(), self._hierarchy.density.weights)
+            return medoids(self._hierarchy.space(), self._labels(), self._hierarchy.density.weights)
 
     def select(self, **options: Any) -> "HdbscanFit":
         """Another fit from the same hierarchy, without searching again. `min_samples` stays.
@@ -161,7 +143,7 @@ class HdbscanFit:
         size = whole_number("min_cluster_size", size)
         if np.ndim(height):
             raise ValueError("height must be one number")
-        labels, cores = self.tree.cut(height=height), self._hierarchy.core_distances()
+        labels, cores = self.tree.cut(height=height), self.core_distances
         large = np.bincount(labels, self._hierarchy.density.weights) >= size * SLACK
         kept = large[labels] & (cores <= height) & (cores < np.inf)
         return by_first_appearance(np.where(kept, labels, NOISE))
@@ -189,9 +171,8 @@ class HdbscanFit:
         >>> fit.predict([[1.5], [9], [40]]).tolist()
         [0, 1, -1]
         """
-        space, density = self._hierarchy.space, self._hierarchy.density
         with Job(threads, progress):
-            rows, heights = attach(space, density, self._hierarchy.core_distances(), new)
+            rows, heights = attach(self._hierarchy, new)
         births = np.append(self.condensed.births[self.chosen], 0.0)
         if self.n_clusters and self.chosen[0] == 0:
             births[0] = np.nextafter(root_reach(self.condensed, self.selection), np.inf)

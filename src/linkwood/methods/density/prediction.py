@@ -1,34 +1,28 @@
 """Finds where new points would hang in a hierarchy under mutual reachability."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from linkwood.methods.density.reachability import Hierarchy
 from linkwood.methods.density.values import first_copies
-from linkwood.methods.density.widening import SLACK, marked, rows_needed, widening_search
+from linkwood.methods.density.widening import marked, rows_needed, widening_search
 from linkwood.search.choice import build_index
+from linkwood.search.cores import SLACK
 from linkwood.search.query import UNWEIGHTED, Lists, Query, padded
-from linkwood.space.base import Space
 from linkwood.space.inputs import extended
 
 
-class Density(NamedTuple):
-    """What defines mutual reachability: max(core(a), core(b), distance / alpha)."""
-
-    min_samples: int
-    weights: np.ndarray | None
-    alpha: float
-
-
-def attach(
-    space: Space, density: Density, cores: np.ndarray, new: Any
-) -> tuple[np.ndarray, np.ndarray]:
+def attach(hierarchy: Hierarchy, new: Any) -> tuple[np.ndarray, np.ndarray]:
     """For each new point, the row of least mutual reachability (−1 if none), and that height.
 
     Of tied rows the nearest counts. A new point weighs 1, and new points don't see each other.
     One that equals a row is that row, and hangs on it at height 0.
     """
-    both, n = extended(space, new), space.n
+    source, density, _, cores = hierarchy
+    if not source.has_points and source.metric != "precomputed":
+        raise ValueError("predict needs the fit's points, and they stayed on the Dask workers")
+    both, n = extended(source, new), source.n
     anchors = first_copies(both).astype(np.int64)
     unseen = anchors >= n
     anchors[unseen] = -1

@@ -1,26 +1,68 @@
-"""The hierarchy under max(core(a), core(b), distance / alpha), from the forest at alpha 1."""
+"""The hierarchy under mutual reachability, and what a fit keeps of its input."""
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.density.hdbscan import Hierarchy
-from linkwood.methods.density.prediction import Density
 from linkwood.methods.single import forest_tree
+from linkwood.runtime.jit import frozen
 from linkwood.space.base import LARGEST, Space
+from linkwood.space.inputs import as_space
 from linkwood.spanning.forest import Forest, joining_edges
+from linkwood.tree.tree import Tree
+
+
+class Density(NamedTuple):
+    """What defines mutual reachability: max(core(a), core(b), distance / alpha)."""
+
+    min_samples: int
+    weights: np.ndarray | None
+    alpha: float
+
+
+class Hierarchy(NamedTuple):
+    """All that the search found, which fits with other selections share."""
+
+    source: Space
+    """For points, only a copy of their table and their metric: `space` can measure distances."""
+    density: Density
+    tree: Tree
+    cores: np.ndarray
+    """Each row's core distance."""
+
+    def space(self) -> Space:
+        source = self.source
+        if not source.has_points:
+            return source
+        return as_space(source.table, source.metric, **source.parameters)
 
 
 def hierarchy_of(space: Space, forest: Forest, density: Density) -> Hierarchy:
-    """With another alpha, the forest is found again, with cores raised in place of keys lowered."""
-    if density.alpha == 1:
-        return Hierarchy(space, density, forest_tree(space, forest, "hdbscan"), forest.cores)
-    if forest.cores is not None:
-        cores = _keys_within(space, space.heights(forest.cores), density.alpha)
-        forest = Forest(*joining_edges(space, np.arange(space.n), cores), cores)
-    scaled = copy.copy(space)
-    scaled.heights = lambda keys: space.heights(keys) / density.alpha  # type: ignore[method-assign]
-    return Hierarchy(space, density, forest_tree(scaled, forest, "hdbscan"), forest.cores)
+    """From the forest at alpha 1.
+
+    For another alpha it is found again, with the cores multiplied in place of the distances
+    divided, which orders the edges alike. Its heights are then divided.
+    """
+    scaled, alpha = space, density.alpha
+    if alpha != 1:
+        if forest.cores is not None:
+            keys = _keys_within(space, space.heights(forest.cores), alpha)
+            forest = Forest(*joining_edges(space, np.arange(space.n), keys), keys)
+        scaled = copy.copy(space)
+        scaled.heights = lambda keys: space.heights(keys) / alpha  # type: ignore[method-assign]
+    tree = forest_tree(scaled, forest, "hdbscan")
+    cores = np.zeros(space.n) if forest.cores is None else scaled.heights(forest.cores)
+    return Hierarchy(_detached(space), density, tree, frozen(cores))
+
+
+def _detached(space: Space) -> Space:
+    """Points are copied, so that what the user does to them later changes no answer of the fit."""
+    if not space.has_points:
+        return space
+    source = Space(space.table._replace(values=space.table.values.copy()), space.n)
+    source.metric, source.parameters = space.metric, space.parameters
+    return source
 
 
 def _keys_within(space: Space, heights: np.ndarray, alpha: float) -> np.ndarray:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from linkwood.methods.density.condensed import Condensed
-from linkwood.methods.density.widening import SLACK
 from linkwood.runtime.jit import kernel
 from linkwood.runtime.jobs import whole_number
+from linkwood.search.cores import SLACK
 from linkwood.tree.cuts import NOISE
 
 _TIE = 1 + 1e-10  # sums of stabilities that differ by rounding alone are equal

@@ -5,10 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from linkwood.runtime.threads import steps
+from linkwood.search.cores import SLACK
 from linkwood.search.query import Index, Lists, Query, new_lists
-
-SLACK = 1 - 1e-12
-"""A sum of weights is enough at this share of what is needed: ten weights of 0.1 make 1."""
 
 _ENTRIES = 1 << 22
 
