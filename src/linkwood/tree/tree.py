@@ -1,4 +1,4 @@
-"""The hierarchy as users see it. Each method checks its arguments, then calls one query's module."""
+"""The hierarchy as users see it. Each method checks its arguments, then calls one module."""
 
 import functools
 import os
