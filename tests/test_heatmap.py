@@ -289,3 +289,20 @@ def test_a_bad_cell_is_named(table, cell, dtype):
     table.loc["g3", "B"] = cell
     with pytest.raises(ValueError, match="row 'g3', column 'B'"):
         lw.heatmap(table)
+
+
+def test_one_missing_cell_shows_among_many_rows():
+    values = np.random.default_rng(0).normal(size=(20_000, 3))
+    values[12_345, 1] = np.nan
+    assert (colours(lw.heatmap(values, cluster="none")) == MISSING).sum(axis=0).tolist() == [
+        0,
+        1,
+        0,
+    ]
+
+
+def test_names_may_repeat(table):
+    given = table.set_axis(list("aabbccddeeff")).set_axis(list("xxyyy"), axis=1)
+    drawn = lw.heatmap(given, row_annotations=pd.Series(["ill"], ["b"], name="state"))
+    assert np.array_equal(drawn.table, lw.heatmap(table).table)
+    assert drawn.table.index[bar(drawn, "state") != MISSING].tolist() == ["b", "b"]

@@ -37,7 +37,7 @@ class Ramp(NamedTuple):
 
     title: str
     cmap: Any
-    norm: Normalize
+    norm: Any
     extend: str
 
 

@@ -1,6 +1,7 @@
 """What a heatmap shows, and in which order: its numbers, and the trees of its rows and columns."""
 
 import numbers
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,10 @@ class Sheet(NamedTuple):
     @property
     def table(self) -> Table:
         """The numbers as the clustering calls take them."""
-        return as_table(self.numbers)
+        index, columns = (
+            None if is_numbered(ids) else list(map(str, ids)) for ids in self.numbers.axes
+        )
+        return Table(self.numbers.to_numpy(), index, columns)
 
 
 def read_sheet(table: Any, row_annotations: Any, column_annotations: Any) -> Sheet:
@@ -54,7 +58,7 @@ def read_sheet(table: Any, row_annotations: Any, column_annotations: Any) -> She
     if is_numbered(cells.index) and len(cells) > 1:
         for name in [name for name, column in text.items() if column.is_unique][:1]:
             cells, text = cells.set_axis(pd.Index(text[name])), text.drop(columns=name)
-    values = np.asarray(as_table(cells).values, np.float64)
+    values = as_table(cells.to_numpy(np.float64, na_value=np.nan)).values
     cells = pd.DataFrame(values, cells.index, cells.columns)
 
     row_notes = [column for _, column in text.items() if 0 < column.nunique() <= MOST_CATEGORIES]
@@ -94,12 +98,16 @@ def _known(names: list[Any], among: pd.Index, kind: str) -> list[Any]:
 
 def _is_text(frame: pd.DataFrame, at: int, dtype: Any) -> bool:
     """A column that is mostly numbers is no text, so that a bad cell in it is reported."""
+    if dtype.kind == "c":
+        raise ValueError(f"column {frame.columns.tolist()[at]!r} holds complex numbers")
     if dtype.kind != "O" or isinstance(dtype, pd.CategoricalDtype):
-        return dtype.kind not in "biufc"
+        return dtype.kind not in "biuf"
     column = frame.iloc[:, at].dropna()
-    if all(isinstance(cell, numbers.Number | np.bool_) for cell in column):
+    bad = np.array([not isinstance(cell, numbers.Real | Decimal | np.bool_) for cell in column])
+    if not bad.any():
         return False
-    bad = pd.to_numeric(column, errors="coerce").isna().to_numpy()
+    if bad.all():
+        bad = pd.to_numeric(column, errors="coerce").isna().to_numpy()
     if 0 < bad.mean() <= 0.5:
         raise ValueError(
             f"row {column.index[bad].tolist()[0]!r}, column {frame.columns.tolist()[at]!r} is "

@@ -11,6 +11,7 @@ from linkwood.plots.colours import MISSING
 from linkwood.plots.saving import DPI
 
 _GAP = 3.0
+_RARE = 0.01
 _MOST_GAPS = 0.12
 """The share of a side that its gaps may take."""
 
@@ -41,7 +42,7 @@ class Ruler(NamedTuple):
 def ruler(n: int, length: float, labels: np.ndarray | None = None) -> Ruler:
     """Spread `n` rows over `length`, with a gap wherever their `labels`, in drawn order, change."""
     breaks = np.zeros(n, bool) if labels is None else np.diff(labels, prepend=labels[0]) != 0
-    gaps = np.count_nonzero(breaks)
+    gaps = int(np.count_nonzero(breaks))
     gap = min(_GAP, _MOST_GAPS * length / max(gaps, 1))
     if gap < 72 / DPI:
         breaks, gaps = np.zeros(n, bool), 0
@@ -60,13 +61,15 @@ def cell_colours(values: np.ndarray, scale: Ramp, rows: Ruler, columns: Ruler) -
     """Red, green and blue for each band of rows and of columns; `values` are in drawn order.
 
     A band shows the mean of its values, clipped to the scale first so that no outlier takes it
-    over, and greyed by the share of them that is missing.
+    over, and greyed by the share of them that is missing: wholly, where few bands miss any.
     """
     known = np.isfinite(values)
     clipped = np.where(known, np.clip(values, scale.norm.vmin, scale.norm.vmax), 0)
     sums, counts = (columns.sums(rows.sums(each), 1) for each in (clipped, known))
     colours = scale.cmap(scale.norm(sums / np.maximum(counts, 1)))[..., :3]
     share = (counts / np.outer(rows.counts, columns.counts))[..., None]
+    if (share < 1).mean() < _RARE:
+        share = np.floor(share)
     return share * colours + (1 - share) * np.array(to_rgb(MISSING))
 
 

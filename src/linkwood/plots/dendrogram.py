@@ -92,7 +92,7 @@ def draw_dendrogram(
         )
 
     margin = max(0.7, 0.008 * tree.n)
-    span, rise = (-margin, tree.n - 1 + margin), (0, 1.03 * max(top_of(tree.merges), level or 0))
+    span, rise = (-margin, tree.n - 1 + margin), (0.0, 1.03 * max(top_of(tree.merges), level or 0))
     rise = rise[::-1] if orientation in ("left", "bottom") else rise
     ax.set(xlim=rise if sideways else span, ylim=span[::-1] if sideways else rise)
     leaf_axis, height_axis = (ax.yaxis, ax.xaxis) if sideways else (ax.xaxis, ax.yaxis)

@@ -57,7 +57,12 @@ def plot_condensed_tree(fit: Any, *, ax: Any = None) -> Any:
     bottom, top = low / margin, high * margin
     outlines = _outlines(tree, shown, centres, bottom, top)
     colours = cluster_colours(labels[list(outlines)])
-    style = {"facecolors": colours, "edgecolors": colours, "linewidths": 0.3, "gid": "clusters"}
+    style: dict[str, Any] = {
+        "facecolors": colours,
+        "edgecolors": colours,
+        "linewidths": 0.3,
+        "gid": "clusters",
+    }
     ax.add_collection(PolyCollection(list(outlines.values()), **style))
     children = shown[tree.births[shown] < np.inf]
     starts = np.c_[centres[tree.parents[children]], tree.births[children]]

@@ -138,6 +138,8 @@ def heatmap(
     _check_choice("cluster", cluster, ("both", "rows", "columns", "none"))
     _check_choice("scale", scale, (None, *_AXES))
     _check_choice("z_score", z_score, (None, *_AXES))
+    if cluster == "none" and parameters:
+        raise ValueError(f"unknown option {next(iter(parameters))!r}; nothing is clustered")
     sheet = arranging.read_sheet(table, row_annotations, column_annotations)
     kind = arranging.kind_of(arranging.in_row_order(sheet).table, metric)
     cuts = [(row_k, row_height), (column_k, column_height)]

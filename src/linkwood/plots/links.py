@@ -87,9 +87,8 @@ def _strokes(
     n, real = len(places), merges.heights < np.inf
     place, label = node_places(merges, places, labels)
     fine, height = node_sizes(merges) < few, node_heights(merges)
-    if label.max() < len(PALETTE):
-        tops = merges.children[label[n:] < 0].ravel() if labels is not None else []
-        fine[tops] = False
+    if 0 <= label.max() < len(PALETTE):
+        fine[merges.children[label[n:] < 0]] = False
     shade = shades(label) + len(_COLOURS) * fine
 
     ends = place[merges.children[real]].T

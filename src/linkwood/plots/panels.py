@@ -106,7 +106,7 @@ def draw_heatmap(
     if ax is not None or figsize is not None:
         plan = _fitted(rows, columns, keys, left, top, size)
     if ax is None:
-        ax = canvas.new_axes(*size / 72, layout="none")
+        ax = canvas.new_axes(size[0] / 72, size[1] / 72, layout="none")
         ax.set_position((0, 0, 1, 1))
         ax.set_axis_off()
     ax.set(xlim=(0, size[0]), ylim=(size[1], 0))

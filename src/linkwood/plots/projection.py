@@ -45,7 +45,7 @@ def plane(points: Any, metric: str = "euclidean") -> Plane:
         return _components(values)
     flat = np.zeros((values.shape[0], 2))
     flat[:, : values.shape[1]] = values.toarray() if is_sparse(values) else values
-    across, up, *_ = *(table.columns or ()), "", ""
+    across, up, *_ = [*(table.columns or []), "", ""]
     return Plane(flat, (across, up))
 
 
