@@ -12,7 +12,7 @@ UNCALLED = frozenset(
     ["lnf", "asm", "alm", "niph", "niphem", "plot3", "plot5", "plot", "plnf", "lotsc", "pama"]
 )
 _NUMBERED = re.compile(r"(?:inf-|\*)*([-+]?\d{1,100})(?:\.0*)?")
-_HASH = re.compile(r"(?:inf-|\*)*([0-9a-f]{8,}|[\w+/=-]{20,})", re.ASCII)
+_HASH = re.compile(r"(?:inf-|\*)*([0-9a-f]{8,}|(?=.*\d)[\w+/=-]{20,})", re.ASCII)
 
 
 def is_call(cell: str) -> bool:

@@ -1,9 +1,11 @@
 """Parquet, Excel and NumPy files."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,11 +32,27 @@ def _reading(source: Source, kind: str) -> Iterator[None]:
         raise ValueError(f"{source.name} is no readable {kind} file: {cause}") from None
 
 
+def parquet_files(folder: Path) -> list[Path]:
+    """The Parquet files in and below a folder, with ``part.2`` before ``part.10``."""
+    paths = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".parquet", ".pq")
+        and path.is_file()
+        and not any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
+    ]
+    if not paths:
+        raise ValueError(f"{folder} is a folder without Parquet files")
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+
+
 def read_parquet(source: Source) -> Sheet:
     """A file or a folder of files. A column of equally long lists becomes one column per place."""
+    paths = parquet_files(source.path) if source.content is None and source.path.is_dir() else []
     with _reading(source, "Parquet"):
-        if source.path.is_dir():
-            frame = pd.read_parquet(source.path)
+        if paths:
+            parts = [pd.read_parquet(path) for path in paths]
+            frame = pd.concat([part for part in parts if len(part)] or parts)
         else:
             with source.binary() as stream:
                 frame = pd.read_parquet(io.BytesIO(stream.read()))
@@ -88,7 +106,9 @@ def workbook_as_text(source: Source, sheet: str | None) -> Source:
         with _reading(source, "Excel"):
             frame = book.parse(matches[0], header=None, dtype=object, na_filter=False)
     text = frame.to_csv(sep="\t", header=False, index=False, na_rep="#ERROR")
-    name = source.name if len(names) == 1 else f"sheet {matches[0]!r} of {source.name}"
+    name = source.name
+    if len(names) > 1:
+        name = f"sheet {matches[0]!r} of {name}" + " (`sheet` picks another)" * (sheet is None)
     return Source(name, "utf-8", text.encode())
 
 

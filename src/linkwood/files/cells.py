@@ -1,12 +1,13 @@
 """What the text of one cell means."""
 
 import re
+import unicodedata
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "<na>", "null", "none", "-", "?", "."])
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, '\u2019\xa0\u202f]\d{3})+(\.\d*)?")
-_DRESSED = re.compile(r"[<>≤≥~$€£]? ?[-+−]?[$€£]?[1-9]?\d*(?:[., ']\d{3})*[.,]?\d ?[%€]?")
+_DRESSED = re.compile(r"[<>≤≥~(]? ?[-+−]?[$€£]?\d+(?:[.,'\u2019\s]\d{3})*(?:[.,]\d+)? ?[-%€)]?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _PADDED = re.compile(r"0\d+")
 
@@ -42,7 +43,7 @@ def is_missing(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    """Whether a cell is a number, with either decimal mark, or one dressed as ``<0.1`` or ``$5``."""
+    """Whether a cell is a number with either decimal mark, or is dressed as ``<0.1`` or ``$5``."""
     cell = cell.strip()
     plain = _NUMBER.fullmatch(cell.replace(",", ".").replace("−", "-"))
     return bool(plain or (len(cell) < 40 and _DRESSED.fullmatch(cell)))
@@ -61,7 +62,7 @@ def is_padded(cell: str) -> bool:
 
 def words(header: str) -> str:
     """A header as lower-case words: ``sampleID`` and ``Sample_Id`` are both ``sample id``."""
-    spaced = re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", header.strip())
+    spaced = re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", unicodedata.normalize("NFC", header.strip()))
     return " ".join(re.findall(r"[^\W_]+|^#$", spaced.lower()))
 
 

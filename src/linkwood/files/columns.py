@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkwood.files import cells
-from linkwood.files.alleles import is_call
+from linkwood.files.alleles import has_codes, is_call
 from linkwood.files.options import Options
 from linkwood.files.sheet import Sheet, listed
 from linkwood.space.globe import coordinate_columns
@@ -109,11 +109,15 @@ def _allele_kind(sheet: Sheet, column: int, header: str | None) -> str:
         return ID
     array = sheet.arrays[column]
     if array.dtype != object:
-        return COUNTER if column == 0 and sheet.n >= 3 and _counts(array) else NUMBER
-    sample = sheet.sample(column)
-    if column == 0 and any(map(cells.is_padded, sample)):
-        return ID
-    return NUMBER if 2 * sum(map(is_call, sample)) >= len(sample) else TEXT
+        names = column == 0 and sheet.n >= 3 and _is_whole(array)
+        distinct = names and sheet.n >= 10 and len(np.unique(array)) == sheet.n
+        return ID if distinct or (names and _counts(array)) else NUMBER
+    sample = [cell for cell in sheet.sample(column) if not cells.is_missing(cell)]
+    coded = any(map(has_codes, sample))
+    if column == 0 and not coded:
+        numbered = [cell.isdecimal() and not cells.is_padded(cell) for cell in sample]
+        return NUMBER if all(numbered) and sample else ID
+    return NUMBER if coded or 2 * sum(map(is_call, sample)) >= len(sample) else TEXT
 
 
 def _measurements(sheet: Sheet, free: list[int], kinds: list[str]) -> list[int]:

@@ -29,6 +29,8 @@ class Dataset:
     id_column: int | None = None
     rows: np.ndarray | None = None
     """The positions of the rows that are left, if some were dropped."""
+    unscaled: Table | None = None
+    """The table before it was scaled, if it was."""
 
     def keep(self, kept: np.ndarray) -> None:
         """Drop the rows that `kept` doesn't mark. Unnamed rows go on by their first numbers."""
@@ -66,7 +68,7 @@ class Dataset:
 
 def _dense(graph: Any) -> np.ndarray:
     n, edges = graph.shape[0], graph.tocoo()
-    advice = "cluster linkwood.files.reader.load(path).table, which stays sparse"
+    advice = "cluster linkwood.files.reader.load(path).table as precomputed; it stays sparse"
     memory.require(8 * n * n, f"a frame of the distances among {n:,} items", advice)
     square = np.full((n, n), np.inf)
     square[edges.row, edges.col] = square[edges.col, edges.row] = edges.data

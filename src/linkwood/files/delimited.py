@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkwood.files import cells
-from linkwood.files.layout import Layout, Row, decimal_mark
+from linkwood.files.layout import FENCE, Layout, Row, decimal_mark
 from linkwood.files.options import Options
 from linkwood.files.sheet import Sheet
 from linkwood.files.source import Source
@@ -36,13 +36,15 @@ def read_sheet(source: Source, layout: Layout, asked: Options) -> Sheet:
         return [arrays[column][kept] for column in columns]
 
     arrays = parse()
-    kept = _filled_rows(arrays)
+    fenced = len(arrays[0]) > 0 and arrays[0][-1] == FENCE
+    kept = _filled_rows([array[: len(array) - fenced] for array in arrays])
     arrays = [array[kept] for array in arrays]
-    # A blank cell or a late word makes floats or a mixture of what the first rows showed as integers.
-    counted = [c for c in range(width) if arrays[c].dtype.kind in "iu" or _is_whole(c, layout.body)]
-    doubtful = [c for c in range(width) if c not in worded and arrays[c].dtype == object]
+    # Rows past the first few may have words or leading zeros; such columns are read as text.
+    parsed = [column for column in range(width) if column not in worded]
+    doubtful = [column for column in parsed if arrays[column].dtype == object]
+    counted = [column for column in parsed if _is_whole(column, layout.body)]
     if counted and not layout.whole and _has_leading_zeros(source, layout.sep):
-        doubtful = sorted({*doubtful, *counted} - worded)
+        doubtful = sorted({*doubtful, *counted})
     if doubtful and asked.metric != "alleles":
         for column, text in zip(doubtful, reread(doubtful), strict=True):
             if arrays[column].dtype == object or _any_padded(text):
@@ -91,7 +93,9 @@ def _is_worded(column: int, body: list[Row]) -> bool:
 
 
 def _is_whole(column: int, body: list[Row]) -> bool:
-    return all(row.at(column).isdecimal() or not row.at(column) for row in body)
+    return any(row.at(column) for row in body) and all(
+        row.at(column).isdecimal() or cells.is_missing(row.at(column)) for row in body
+    )
 
 
 def _named(header: list[str] | None, column: int) -> bool:
@@ -134,6 +138,8 @@ def _parse(
                 **settings,
             )
         except pd.errors.ParserError as error:
+            if "Calling read(nbytes) on source failed" in str(error):
+                raise KeyboardInterrupt from None  # the one exception that pandas doesn't pass on
             raise ValueError(_explained(source, str(error))) from None
 
 
@@ -166,13 +172,14 @@ def _refuse_overhang(source: Source, layout: Layout, arrays: list[np.ndarray]) -
 
 def _filled_rows(arrays: list[np.ndarray]) -> Any:
     """An index of the rows that have anything in them."""
+    n = len(arrays[0])
     if len(arrays) == 1 or any(array.dtype.kind in "biu" for array in arrays):
-        return slice(None)
-    first, *others = sorted(range(len(arrays)), key=lambda column: arrays[column].dtype == object)
-    empty = np.flatnonzero(pd.isna(arrays[first]))
-    for column in others:
-        empty = empty[pd.isna(arrays[column][empty])]
-    return np.delete(np.arange(len(arrays[0])), empty) if len(empty) else slice(None)
+        return slice(n)
+    first, *others = sorted(arrays, key=lambda array: array.dtype == object)
+    empty = np.flatnonzero(pd.isna(first))
+    for array in others:
+        empty = empty[pd.isna(array[empty])]
+    return np.delete(np.arange(n), empty) if len(empty) else slice(n)
 
 
 def _has_leading_zeros(source: Source, sep: str) -> bool:

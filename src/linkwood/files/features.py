@@ -8,6 +8,7 @@ from linkwood.files import alleles, cells, columns
 from linkwood.files.dataset import Dataset
 from linkwood.files.options import Options
 from linkwood.files.sheet import Sheet, listed
+from linkwood.plots.scales import z_scores
 from linkwood.space.tables import Table, label
 
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum|summe|gesamt|totaal|totale)|mean|average")
@@ -46,7 +47,8 @@ def refuse_cell(
     advice = f'correct it, or leave the column out with exclude="{title}"'
     if asked.metric == "precomputed":
         advice = "correct it"
-    if cells.number(cell, ",", True) is not None or cells.number(cell, ".", True) is not None:
+    marked = any(cells.number(cell, mark, True) is not None for mark in ".,")
+    if marked and re.search("[.,]", cell) and asked.metric != "alleles":
         advice = 'say which is the decimal mark, with decimal="," or decimal="."'
     elif alleles.has_codes(cell):
         advice = 'for allele profiles, pass metric="alleles"'
@@ -98,7 +100,8 @@ def prepare(dataset: Dataset, asked: Options) -> None:
     if asked.scale:
         if asked.metric in ("alleles", "haversine"):
             raise ValueError(f'scale=True makes no sense with metric="{asked.metric}"')
-        dataset.table = dataset.table._replace(values=_z_scores(dataset.table))
+        dataset.unscaled = dataset.table
+        dataset.table = dataset.table._replace(values=_scaled(dataset.table))
 
 
 def _drop_poor_samples(dataset: Dataset, least: float) -> None:
@@ -135,15 +138,7 @@ def _drop(dataset: Dataset, kept: np.ndarray, cause: str, most: int) -> None:
     dataset.keep(kept)
 
 
-def _z_scores(table: Table) -> np.ndarray:
+def _scaled(table: Table) -> np.ndarray:
     """Each column less its mean, over its sample standard deviation. A constant one becomes 0."""
     table.refuse(np.isinf(table.values), "every value must be a finite number")
-    values = np.array(table.values, np.float64, order="F")
-    present = ~np.isnan(values)
-    counts = present.sum(axis=0)
-    np.ldexp(values, -np.frexp(np.fmax.reduce(np.abs(values), axis=0))[1], out=values)
-    values -= np.fmin.reduce(values, axis=0)
-    values -= values.sum(axis=0, where=present) / np.maximum(counts, 1)
-    spread = np.sqrt(np.square(values).sum(axis=0, where=present) / np.maximum(counts - 1, 1))
-    values /= np.where(spread > 0, spread, 1.0)
-    return values
+    return np.where(np.isnan(table.values), np.nan, np.nan_to_num(z_scores(table.values, 0)))

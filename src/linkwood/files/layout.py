@@ -12,6 +12,8 @@ from linkwood.files.options import Options
 from linkwood.files.source import Source
 
 _HEAD_LINES, _HEAD_CHARACTERS, _LEAST_LINES = 200, 1 << 16, 12
+FENCE = "```"
+"""Text that was copied from Markdown stands between two lines that start so."""
 _WITNESSES = 40
 """This many columns are enough to tell a header from data."""
 
@@ -66,7 +68,7 @@ def split(lines: Iterable[str], sep: str, skip: Iterable[int] = ()) -> Iterator[
         row = [cell.strip() for cell in record]
         while row and not row[-1]:
             row.pop()
-        if row and line not in skipped:
+        if row and line not in skipped and not row[0].startswith(FENCE):
             yield Row(line, row, len(record))
 
 
@@ -84,8 +86,12 @@ def separator(lines: list[str]) -> str:
     if not digits:
         return " "
     best = max(digits, key=digits.__getitem__)
-    spaced = sum(bool(re.search(r"(^| )-?\d+,\d+ +-?\d+,\d", line)) for line in lines)
-    return " " if best == "," and 2 * spaced >= len(lines) else best
+    text = "".join(lines)
+    if best == "," and not re.search(r"(?<!\d),|,(?!\d)", text):  # these may be decimal commas
+        return (
+            " " if re.search(r"(?m)(^| )-?[\d,]+ +-?\d+,\d|\d,\d+ +-?[\d,]+( |$)", text) else best
+        )
+    return best
 
 
 def table_layout(source: Source, rows: list[Row], sep: str, whole: bool, asked: Options) -> Layout:
@@ -115,8 +121,8 @@ def table_layout(source: Source, rows: list[Row], sep: str, whole: bool, asked: 
     if not body:
         raise ValueError(f"{source.name} has a header, but no rows below it")
     header = None if found is None else _aligned(source, rows[found], body, width, sep)
-    if header and len(body) > 1 and numeric and asked.metric != "alleles":
-        _refuse_units(source, body[0], numeric)
+    if header and len(body) > 1 and numeric:
+        _refuse_units(source, body[0], numeric, asked.metric == "alleles")
     titles = [row.line for row in rows[: start if found is None else found]]
     return Layout(sep, decimal_mark(source, body, sep, asked), header, body, titles, whole)
 
@@ -166,7 +172,7 @@ def _header_among(above: list[Row], width: int, sep: str) -> int | None:
         found = place
     if found is not None and width == 2 and len(above[found].cells) == 1:
         lone = above[found].cells[0]
-        return None if " " in lone or lone.startswith(("#", "sep=", "`")) else found
+        return None if " " in lone or lone.startswith(("#", "sep=")) else found
     return found
 
 
@@ -224,13 +230,19 @@ def _refuse_short_header(
         )
 
 
-def _refuse_units(source: Source, row: Row, numeric: list[int]) -> None:
-    present = [row.at(column) for column in numeric if not cells.is_missing(row.at(column))]
-    if present and 2 * len(present) >= len(numeric) and not any(map(cells.looks_numeric, present)):
+def _refuse_units(source: Source, row: Row, numeric: list[int], alleles: bool) -> None:
+    """A first row without a number: words under the number columns, or nothing but dashes."""
+    filled = [column for column in numeric if row.at(column)]
+    worded = [column for column in filled if not cells.is_missing(row.at(column))]
+    if any(cells.looks_numeric(row.at(column)) for column in worded):
+        return
+    dashes = {*row.cells} - {""} == {"-"}
+    if filled and (dashes or (2 * len(worded) >= len(numeric) and not alleles)):
+        column = (worded or filled)[0]
         raise ValueError(
-            f"line {row.line} of {source.name} has {present[0]!r} in column {numeric[0] + 1}, where "
-            f"a number belongs; if it is a row of units or a second header, pass "
-            f"skip_lines={row.line}"
+            f"line {row.line} of {source.name} has {row.at(column)!r} in column {column + 1}, "
+            "where a number belongs; correct it or, if this is a row of units or a second header, "
+            f"pass skip_lines={row.line}"
         )
 
 
@@ -238,17 +250,27 @@ def decimal_mark(source: Source, body: list[Row], sep: str, asked: Options) -> s
     """A comma if the numbers have one. ``1,234`` alone doesn't settle it, save after semicolons."""
     if asked.decimal:
         return asked.decimal
-    sample = [(row.line, cell) for row in body for cell in row.cells[: 5 * _WITNESSES]]
-    commas = [each for each in sample if re.fullmatch(r"[-+−]?\d*,\d+([eE][-+]?\d+)?", each[1])]
-    points = sum(
-        bool(re.fullmatch(r"[-+−]?[\d,]*\.\d+([eE][-+]?\d+)?", cell)) for _, cell in sample
-    )
-    if len(commas) <= points:
-        return "."
-    if sep == ";" or any(cells.number(cell, grouped=True) is None for _, cell in commas):
+    sample = [cell for row in body for cell in row.cells[: 5 * _WITNESSES]]
+    commas = [cell for cell in sample if re.fullmatch(r"[-+−]?\d*,\d+([eE][-+]?\d+)?", cell)]
+    points = [cell for cell in sample if re.fullmatch(r"[-+−]?[\d,]*\.\d+([eE][-+]?\d+)?", cell)]
+    if len(commas) <= len(points):
+        if not _points_group(body, points):
+            return "."
+    elif sep == ";" or any(cells.number(cell, grouped=True) is None for cell in commas):
         return ","
-    line, cell = commas[0]
+    cell = max(points, commas, key=len)[0]
+    line = next(row.line for row in body if cell in row.cells)
     raise ValueError(
-        f"{cell!r} on line {line} of {source.name} could have a decimal comma or a thousands "
-        'separator; pass decimal="," or decimal="."'
+        f"the mark in {cell!r}, on line {line} of {source.name}, could part decimals or thousands; "
+        'name the decimal mark, with decimal="," or decimal="."'
     )
+
+
+def _points_group(body: list[Row], points: list[str]) -> bool:
+    """Whether every point may part thousands: ``1.250`` among whole numbers of three digits."""
+    if not points or not all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in points):
+        return False
+    dotted = set(points)
+    columns = {column for row in body for column, cell in enumerate(row.cells) if cell in dotted}
+    wholes = [row.at(c) for row in body for c in columns if row.at(c).isdecimal()]
+    return max(map(len, wholes), default=0) == 3 and len(wholes) >= 3

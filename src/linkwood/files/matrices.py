@@ -33,8 +33,6 @@ def square_of(sheet: Sheet, asked: Options) -> Table | None:
     if names and titles and len(places := dict(zip(_keys(titles), used, strict=True))) == sheet.n:
         matched = sorted(places) == sorted(keys := _keys(names))
         used = [places[key] for key in keys] if matched else used
-    if not (told or matched or names is None):
-        return None
     values, bad = sheet.numbers(used)
     if not told:
         diagonal = np.nan_to_num(np.diagonal(values))

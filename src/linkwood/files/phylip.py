@@ -48,10 +48,10 @@ def read_phylip(source: Source) -> Table:
     up, down = np.arange(n), np.arange(n)[::-1]
     shapes = [(np.full(n, n), None, True), (up + 1, True, True), (down + 1, False, True)]
     shapes += [(up, True, False), (down, False, False)]
-    furthest = 0
+    faulty = 0
     for counts, lower, diagonal in shapes:
         rows = list(itertools.takewhile(bool, map(_parted, records, counts.tolist())))
-        furthest = max(furthest, len(rows))
+        faulty = faulty or len(rows)
         if len(rows) < n:
             continue
         names = [row[0] for row in rows]
@@ -60,7 +60,7 @@ def read_phylip(source: Source) -> Table:
             return Table(np.array(values), names)
         if not diagonal or len({line[-1 if lower else 0] for line in values}) == 1:
             return Table(from_triangle(values, lower, diagonal), names)
-    name = records[min(furthest, n - 1)].split()[0]
+    name = records[min(faulty, n - 1)].split()[0]
     raise ValueError(
         f"row {name!r} of {source.name} has too few distances, too many, or one that is no number, "
         f"for a square or a triangle of {n:,} items"

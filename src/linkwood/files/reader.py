@@ -1,4 +1,4 @@
-"""The one reader: it tells a file's format and contents, and hands it to the part that knows them."""
+"""The one reader: it tells what a file holds, and hands it to the part that knows such files."""
 
 import csv
 import os
@@ -93,7 +93,7 @@ def read(path: str | os.PathLike[str], *, quiet: bool = False, **options: Any) -
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Dataset:
-    """As `read`, but silent, and an edge list stays sparse. Any call accepts the result's `table`."""
+    """As `read`, but silent, and an edge list stays sparse. Any call accepts its `table`."""
     asked = Options(**options)
     content = _content(Source(path, asked.encoding), asked)
     if isinstance(content, np.ndarray):
@@ -164,10 +164,12 @@ def _from_sheet(sheet: Sheet, asked: Options) -> Dataset:
     if asked.metric in (None, "precomputed") and asked.format != "table":
         chosen = None if asked.format == "matrix" else edges.edge_columns(sheet, asked)
         whole = asked.columns is None and asked.exclude is None
-        numbers = chosen is None or all(sheet.arrays[column].dtype != object for column in chosen)
+        numbers = chosen is None or all(
+            sheet.arrays[column].dtype != object for column in chosen[1:]
+        )
         if whole and numbers and asked.format != "edges":
             square = matrices.square_of(sheet, asked)
-            if square is not None and (chosen is None or _is_symmetric(square.values)):
+            if square is not None and (chosen is None or _is_matrix(square.values)):
                 return matrices.finish(square, asked, "name")
         if chosen is not None:
             return edges.read_edges(sheet, chosen, asked)
@@ -177,14 +179,15 @@ def _from_sheet(sheet: Sheet, asked: Options) -> Dataset:
     values, names, titles = dataset.table
     if values.shape[0] != values.shape[1]:
         raise ValueError(
-            f"{sheet.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers: "
+            f"{sheet.name} has {values.shape[0]:,} rows and {values.shape[1]:,} number columns: "
             "it is neither a square matrix nor an edge list of two names and a weight"
         )
     return matrices.finish(Table(values, names or titles), asked, dataset.id_header)
 
 
-def _is_symmetric(values: np.ndarray) -> bool:
-    return bool(np.allclose(values, values.T))
+def _is_matrix(values: np.ndarray) -> bool:
+    """Three rows of three numbers could also be three edges."""
+    return bool(np.allclose(values, values.T)) or not np.diagonal(values).any()
 
 
 def _from_array(name: str, array: np.ndarray, asked: Options) -> Dataset:

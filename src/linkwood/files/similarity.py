@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-_SUFFIX = " - similarity"
-
 
 class Similarity:
     """The distance of a similarity s is ``top - s``, where `top` is the highest of them.
@@ -25,17 +23,20 @@ class Similarity:
         bits = (self.top - self.levels + 0.0).view(np.int64)
         self.steps = (np.maximum.accumulate(bits - rank) + rank).view(np.float64)
 
-    @classmethod
-    def of_metric(cls, metric: str) -> "Similarity | None":
-        """The scale that a saved tree's metric records, if it does."""
-        if not metric.endswith(_SUFFIX):
-            return None
-        return cls(np.array([float(metric.removesuffix(_SUFFIX))]))
+    def anchors(self, heights: np.ndarray) -> list[list[float]]:
+        """The little that a saved tree needs of this scale: the top, and where rounding shows."""
+        exact = np.isin(self.steps, heights) & (self.top - self.steps != self.levels)
+        exact |= np.isin(self.steps, heights) & (self.top - self.levels != self.steps)
+        exact[0] = True
+        return [self.levels[exact].tolist(), self.steps[exact].tolist()]
 
-    @property
-    def metric(self) -> str:
-        """A name for the distance, from which `of_metric` recovers the scale."""
-        return f"{self.top!r}{_SUFFIX}"
+    @classmethod
+    def from_anchors(cls, anchors: Any) -> "Similarity":
+        """A scale that agrees with the first one at the heights that `anchors` was given."""
+        levels, steps = np.array(anchors, np.float64)
+        scale = cls(levels)
+        scale.levels, scale.steps = levels, steps
+        return scale
 
     def distances(self, similarities: Any) -> np.ndarray:
         """A distance is at most that of s exactly when its similarity is at least s."""

@@ -39,7 +39,7 @@ def write_table(columns: Sequence[Column], path: str | os.PathLike[str] | None =
     columns = list(
         zip(_distinct([name for name, _ in columns]), (c for _, c in columns), strict=True)
     )
-    if path is None:
+    if path is None or path == "-":
         sys.stdout.flush()
         sys.stdout.buffer.writelines(_pieces(columns, ","))
         sys.stdout.buffer.flush()
