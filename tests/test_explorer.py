@@ -23,6 +23,7 @@ from scipy.spatial.distance import cdist
 import linkwood as lw
 from linkwood.explorer.server import Server
 from linkwood.runtime.threads import steps
+from linkwood.space.inputs import as_space
 
 
 def content(explorer):
@@ -176,6 +177,13 @@ def test_the_server_recomputes_without_touching_the_input():
     assert (genie["heights"] == lw.cluster(points, "genie", gini_threshold=0.1).heights).all()
     points[10] = 1, 7
     assert (tree["heights"] == lw.cluster(points, "ward").heights).all()
+
+
+def test_moved_points_keep_the_metrics_parameters():
+    for data in (TWELVE, as_space(TWELVE, "minkowski", p=3)):
+        with lw.explore(data, "single", "minkowski", p=3, k=2).serving() as url:
+            tree = unpacked(ask_tree(url, moved={"0": [1, 1]})[1])
+        assert (tree["heights"] == lw.cluster(TWELVE, "single", "minkowski", p=3).heights).all()
 
 
 def test_places_move_with_longitude_across():

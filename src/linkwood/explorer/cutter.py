@@ -160,6 +160,7 @@ def explore(
     ceiling = None if similarity is None else float(similarity(np.zeros(1))[0])
     with Job(threads, progress):
         space = as_space(data, metric, **parameters)
+        parameters = space.parameters if data is space else parameters
         if space.n < 2:
             raise ValueError("there is nothing to cut in a tree of one row")
         subject = Subject(space, connectivity, gini_threshold, parameters)
