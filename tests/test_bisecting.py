@@ -153,6 +153,12 @@ def test_inertia_is_as_low_as_scikit_learns(shape):
     assert lw.bisect(points, 20).inertia < 1.02 * theirs
 
 
+def test_the_default_tolerance_lets_a_plane_leave_the_blobs_it_cuts():
+    for seed in range(6):
+        points, _ = make_blobs(5000, 24, centers=50, center_box=(-17, 17), random_state=seed)
+        assert lw.bisect(points, 50).inertia < 1.02 * lw.bisect(points, 50, tol=0).inertia
+
+
 def test_a_fit_pickles_and_matches_columns_by_name():
     import pandas as pd
 

@@ -53,8 +53,9 @@ def bisect(
     max_iter : int
         The most steps of one start.
     tol : float
-        A start ends when the squared moves of its two centres add up to at most this share of the
-        cluster's mean squared distance from its own centre.
+        A start ends when no row changes sides, or after 16 small steps in a row: steps in which the
+        squared moves of the two centres add up to at most this share of the cluster's mean squared
+        distance from its own centre.
     sample_weight : array of shape (n,), optional
         How much each row counts. A row of weight 0 gets a label, and moves nothing.
     threads : int, optional

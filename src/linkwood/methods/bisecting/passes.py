@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.methods.bisecting.rows import Plane, Rows
-from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.jit import kernel, routine, unsigned
 from linkwood.runtime.threads import parallel
 
 _AHEAD = 12
@@ -79,9 +79,9 @@ def sweep(rows: Rows, cluster: Cluster, plane: Plane, drift: float, sides: Sides
 
 
 def plane_drift(cluster: Cluster, old: Plane, new: Plane) -> float:
-    """No margin changes by more than this times (distance from the anchor + √spread)."""
+    """No margin changes by more than this times (distance from the anchor + `_radius`)."""
     turn = squared_length(new.normal - old.normal) ** 0.5
-    return max(turn, abs(new.offset - old.offset) / cluster.spread**0.5)
+    return max(turn, abs(new.offset - old.offset) / _radius(cluster))
 
 
 def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
@@ -89,6 +89,12 @@ def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
     nothing, sides = np.zeros(len(members)), new_sides(len(members))
     sweep(rows, Cluster(members, nothing, 0, nothing, 0.0, nothing, 1.0), plane, 0.0, sides)
     return sides.upper
+
+
+@routine
+def _radius(cluster: Cluster) -> float:
+    """About the cluster's extent along one direction. Any positive length would be safe."""
+    return np.sqrt(cluster.spread) / np.sqrt(min(len(cluster.mean), 64))
 
 
 @kernel
@@ -126,7 +132,7 @@ def _sweep(
 
     Each block lists its rows that are due, and then those that crossed, without a branch.
     """
-    members, weights, radius = cluster.members, cluster.weights, np.sqrt(cluster.spread)
+    members, weights, radius = cluster.members, cluster.weights, _radius(cluster)
     mass = number = 0.0
     for first in range(start, stop, _BLOCK):
         count = crossed = 0

@@ -16,9 +16,13 @@ from linkwood.methods.bisecting.passes import (
 )
 from linkwood.methods.bisecting.rows import Plane, Rows, new_plane
 
-_CANDIDATES = 3
+_CANDIDATES = 8
 _JURY = 1024
 """At most this many rows judge between the candidates of k-means++."""
+
+_PATIENCE = 16
+"""Steps in a row that must be small. A plane leaves a tight group of rows slowly at first, and a
+group that it cuts stays cut; small steps read few rows."""
 
 
 class Settings(NamedTuple):
@@ -91,7 +95,7 @@ def _lloyd(rows: Rows, cluster: Cluster, centres: np.ndarray, settings: Settings
     """Iterate until the centres settle. None if a side ends up without weight."""
     origin, sides = rows.point(cluster.anchor), new_sides(len(cluster.members))
     counted, sums = np.count_nonzero(cluster.weights > 0), np.zeros(rows.width + 2)
-    plane, drift, iterations = None, 0.0, 0
+    plane, drift, iterations, calm = None, 0.0, 0, 0
     while iterations < settings.max_iter:
         length = squared_length(centres[1] - centres[0]) ** 0.5
         if not 0 < length < np.inf:
@@ -106,7 +110,8 @@ def _lloyd(rows: Rows, cluster: Cluster, centres: np.ndarray, settings: Settings
             return None
         moved = np.stack([cluster.mass * cluster.mean - sums[:-2], sums[:-2]]) / masses[:, None]
         shift, centres = squared_length(moved - centres), moved
-        if shift <= settings.tol * cluster.variance:
+        calm = calm + 1 if shift <= settings.tol * cluster.variance else 0
+        if not shift or calm == _PATIENCE:
             break
     assert plane is not None
     gain = np.prod(masses / cluster.mass) * squared_length(centres[1] - centres[0])

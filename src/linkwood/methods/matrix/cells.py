@@ -6,6 +6,7 @@ import numpy as np
 
 from linkwood.methods.updates import updated
 from linkwood.runtime.jit import routine, unsigned
+from linkwood.runtime.jobs import report
 from linkwood.runtime.lanes import bits, first_bit, load, lowest, prefetch, select, store
 
 WIDTH = 8
@@ -34,6 +35,11 @@ def new_cells(work: np.ndarray, sizes: np.ndarray) -> Cells:
     rows = np.arange(len(sizes))
     starts = (rows * (2 * len(rows) - 3 - rows) >> 1) - 1
     return Cells(work, starts, np.array(sizes, np.float64), rows, rows.copy())
+
+
+def report_merges(done: int, total: int) -> None:
+    """Show progress by the share of the cells that are gone."""
+    report("Merging", total**2 - (total - done) ** 2, total**2)
 
 
 @routine

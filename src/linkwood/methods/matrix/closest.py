@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.matrix.cells import AHEAD, Cells, fold_row, nearest_after
+from linkwood.methods.matrix.cells import AHEAD, Cells, fold_row, nearest_after, report_merges
 from linkwood.methods.updates import updated
 from linkwood.runtime.heap import Heap, new_heap, precedes, set_key
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
@@ -30,6 +30,8 @@ def merge_closest(cells: Cells, rule: int, merges: Edges, done: int, count: int)
     m = len(cells.heads)
     bounds = _Bounds(np.empty(m), np.empty(m, np.int64), new_heap(m))
     for start, stop in steps(count, 1 + (1 << 23) // m):
+        if start:
+            report_merges(done, len(merges.keys))
         done = _merge_closest(cells, rule, bounds, not start, merges, done, done + stop - start)
     return done
 

@@ -4,13 +4,12 @@ from typing import NoReturn
 
 import numpy as np
 
-from linkwood.methods.matrix.cells import Cells, new_cells
+from linkwood.methods.matrix.cells import Cells, new_cells, report_merges
 from linkwood.methods.matrix.closest import merge_closest
 from linkwood.methods.matrix.rounds import NO_PAIRS, merge_pairs, repack
 from linkwood.methods.scaling import to_heights, to_keys
 from linkwood.methods.sequence import sort_merges
 from linkwood.methods.updates import REDUCIBLE, RULES, SQUARED
-from linkwood.runtime.jobs import report
 from linkwood.space.base import Space
 from linkwood.space.edges import edge_codes, edge_rows
 from linkwood.spanning.kruskal import Edges
@@ -67,7 +66,7 @@ def _shrink(cells: Cells, rule: int, merges: Edges, in_rounds: bool) -> tuple[Ce
     if in_rounds:
         cells, pairs = repack(cells, rule, pairs, True)
     while (m := n - done) > SMALL:
-        report("Merging", n * n - m * m, n * n)
+        report_merges(done, n - 1)
         if STALLED * len(pairs.low) >= m:
             merge_pairs(cells, rule, pairs)
             made = slice(done, done + len(pairs.low))
