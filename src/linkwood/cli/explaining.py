@@ -13,6 +13,8 @@ from linkwood.files.writing import write_table
 
 _SHOWN = 50
 """Merges that are printed unless the user asks for another number."""
+_REPLAYED = 200
+"""Up to this many rows, the merges are replayed to find ties that the heights don't show."""
 
 
 def explain(
@@ -42,7 +44,8 @@ def explain(
         if last is None and output is None and tree.n - 1 > _SHOWN:
             last = _SHOWN
             note(f"the last {last} of {tree.n - 1:,} merges; for more, give --last N or -o FILE")
-        table, measure = tree.explain(given.data, last=last).reset_index(), "height"
+        data = given.data if tree.n <= _REPLAYED and linking.neighbors is None else None
+        table, measure = tree.explain(data, last=last).reset_index(), "height"
     if similarity is not None:
         table[measure] = levels.shown(table[measure].to_numpy(), similarity)
         table = table.rename(columns={measure: "similarity"})
