@@ -126,6 +126,8 @@ def test_append_follows_dropped_rows_and_keeps_an_earlier_result(run):
     Path("gaps.csv").write_text("id,x,cluster\n01,1,a\n02,,b\n03,9.0,c\n")
     outcome = run("cluster gaps.csv -k 2 --missing drop --append")
     assert outcome.out == "id,x,cluster,cluster_2\n01,1,a,0\n03,9.0,c,1\n"
+    run("cluster gaps.csv -k 2 --missing drop --append -o o.parquet")
+    assert pd.read_parquet("o.parquet")[["id", "x"]].to_numpy().tolist() == [["01", 1], ["03", 9]]
 
 
 def test_missing_values_pairwise(run):

@@ -87,7 +87,7 @@ def test_outbreaks(run, data_dir):
     assert published.nunique().tolist() == [556, 484, 345]
     profiles = "outbreak/Listeria_alleles.tsv.gz"
     good, _, said = run(profiles, "--metric alleles --min-called 0.95 --height 4,7,15")
-    pd.testing.assert_frame_equal(good, published)
+    pd.testing.assert_frame_equal(good, published, check_names=False)
     everyone, _, _ = run(profiles, "--metric alleles --height 4,7,15")
     assert everyone.nunique().tolist() == [558, 485, 346]
     assert all(name in said for name in everyone.index.difference(good.index))

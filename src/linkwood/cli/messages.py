@@ -78,8 +78,8 @@ def say(message: str) -> None:
 
 
 def note(message: str) -> None:
-    """A line that ``--quiet`` leaves out."""
-    tell(in_options(message))
+    """A line that ``--quiet`` leaves out. Its bare words may be the names of columns."""
+    tell(_MENTION.sub(lambda found: found[0] if found["bare"] else _as_option(found), message))
 
 
 def tell(text: str) -> None:

@@ -56,7 +56,7 @@ def report(
         tree.to_newick(reporting.output)
     elif cuts:
         first: Column = (id_header or "name", names) if names else ("row", range(len(labels)))
-        kept = _input_columns(given) if reporting.append and given else []
+        kept = _input_columns(given, reporting) if reporting.append and given else []
         write_table([first, *kept, *columns, *extras], reporting.output)
 
 
@@ -66,14 +66,14 @@ def check_reporting(reporting: Reporting, given: Input) -> None:
         raise ValueError("--append needs a table whose rows are the items, not distances")
 
 
-def _input_columns(given: Input) -> list[Column]:
+def _input_columns(given: Input, reporting: Reporting) -> list[Column]:
     """All but the rows' names, as the input has them."""
     dataset = given.dataset
     if dataset.sheet is None:
         values, _, titles = dataset.unscaled or dataset.table
         return list(zip(titles or map(str, range(1, values.shape[1] + 1)), values.T, strict=True))
     others = [c for c in range(len(dataset.sheet.arrays)) if c != dataset.id_column]
-    return dataset.original_columns(others)
+    return dataset.original_columns(others, typed=output_kind(reporting.output) == "parquet")
 
 
 def _counted(labels: np.ndarray) -> str:

@@ -19,6 +19,7 @@ def check_targets(
     other: str | None = None,
 ) -> None:
     """Refuse a name of the wrong kind, an input, or one given twice. `trees` may be Newick."""
+    path: str | None
     for path in filter(None, (trees, tables)):
         if output_kind(path) == "newick" and path != trees:
             raise ValueError(f"{path} can't hold a table; end it in .csv, .tsv or .parquet")

@@ -116,7 +116,7 @@ def read_array(source: Source) -> np.ndarray:
     """A ``.npy`` array of numbers, memory-mapped unless it is compressed or piped."""
     with source.binary() as stream, _reading(source, "NumPy"):
         if isinstance(stream, io.BufferedReader):
-            array = np.lib.format.open_memmap(source.path, mode="r")
+            array: np.ndarray = np.lib.format.open_memmap(source.path, mode="r")
         else:
             array = np.lib.format.read_array(stream, allow_pickle=False)
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:

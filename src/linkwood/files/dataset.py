@@ -37,13 +37,14 @@ class Dataset:
         values, names, columns = self.table
         self.rows = np.flatnonzero(kept)
         left = [names[row] if names else str(row) for row in self.rows.tolist()]
+        self.id_header = self.id_header if names else "row"
         self.table = Table(values[self.rows], left, columns)
 
-    def original_columns(self, columns: list[int]) -> list[tuple[str, np.ndarray]]:
-        """Columns of the input as it has them, with their titles, for the rows that are left."""
+    def original_columns(self, columns: list[int], typed: bool) -> list[tuple[str, np.ndarray]]:
+        """Columns of the input for the rows that are left: as spelled, or as parsed if `typed`."""
         assert self.sheet is not None
         rows = slice(None) if self.rows is None else self.rows
-        arrays = self.sheet.original(columns)
+        arrays = [self.sheet.arrays[c] for c in columns] if typed else self.sheet.original(columns)
         return [
             (self.sheet.title(c), array[rows]) for c, array in zip(columns, arrays, strict=True)
         ]

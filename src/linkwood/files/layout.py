@@ -117,6 +117,13 @@ def table_layout(source: Source, rows: list[Row], sep: str, whole: bool, asked: 
         found = min(start, len(rows) - 1)
     if found is None and start and asked.header is None:
         _refuse_short_header(source, rows[start - 1], rows[start:], width)
+    if (
+        found is None
+        and start < len(rows)
+        and asked.header is None
+        and asked.metric != "precomputed"
+    ):
+        _refuse_axis(source, rows[start], rows[start + 1 :])
     body = rows[start if found is None else found + 1 :]
     if not body:
         raise ValueError(f"{source.name} has a header, but no rows below it")
@@ -183,25 +190,43 @@ def _names_columns(row: Row, body: list[Row]) -> bool:
     corner, rest = row.cells[0], row.cells[1:]
     firsts = [each.cells[0] for each in body]
     if cells.is_id_header(corner) or cells.is_label_header(corner):
-        return corner not in firsts and all(rest)
-    if len(rest) > 1 and rest[: len(firsts)] == firsts[: len(rest)] and len(set(rest)) == len(rest):
-        return not cells.looks_numeric(corner) and all(
-            cells.number(each.at(place + 1)) == 0 for place, each in enumerate(body[: len(rest)])
-        )
+        measured = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in firsts)
+        return corner not in firsts and all(rest) and not (measured and not corner)
     named = not cells.looks_numeric(corner)
+    shared = min(len(rest), len(firsts))
+    if named and shared > 1 and len(set(rest)) == len(rest) and rest[:shared] == firsts[:shared]:
+        return True
     labels = rest if named else row.cells
-    if len(labels) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in labels):
-        return False
-    steps = [int(b) - int(a) for a, b in itertools.pairwise(labels)]
+    if named and all(map(_is_year, labels)) and _rises(labels):
+        return not any(map(_is_year, body[0].cells[1:]))
+    numbered = labels == list(map(str, range(len(labels))))
+    timed = named and len(labels) > 2 and all(map(str.isdecimal, labels)) and _rises(labels)
     below = [cell for each in body for cell in each.cells[named:_WITNESSES]]
-    years = [cell.isdecimal() and len(cell) == 4 and "1800" < cell < "2200" for cell in labels]
-    if named and min(steps) > 0 and all(years):
-        return not any(len(cell) == 4 and "1800" < cell < "2200" for cell in body[0].cells[1:])
     fractions = sum(not cell.lstrip("-").isdecimal() for cell in below)
-    ordered = (
-        min(steps) > 0 if named and len(labels) > 2 else set(steps) == {1} and labels[0] == "0"
+    return (
+        (numbered or timed) and len(labels) > 1 and len(body) > 3 and fractions >= 0.9 * len(below)
     )
-    return ordered and len(body) >= 4 and fractions >= 0.9 * len(below)
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(18|19|20|21)\d\d", cell))
+
+
+def _rises(row: list[str]) -> bool:
+    values = [cells.number(cell.replace(",", ".")) for cell in row]
+    return all(a is not None and b is not None and a < b for a, b in itertools.pairwise(values))
+
+
+def _refuse_axis(source: Source, row: Row, body: list[Row]) -> None:
+    """A first row that alone rises throughout may hold times or wavelengths, or be data."""
+    diagonal = body and "0" in (body[0].at(1), body[0].at(2)) and "0" in row.cells[:2]
+    if len(row.cells) < 6 or len(body) < 4 or diagonal or not _rises(row.cells[1:]):
+        return
+    if not any(_rises(each.cells[1:]) for each in body):
+        raise ValueError(
+            f"line {row.line} of {source.name} holds rising numbers, which could name the columns "
+            "or be data; pass header=True or header=False"
+        )
 
 
 def _aligned(source: Source, row: Row, body: list[Row], width: int, sep: str) -> list[str]:

@@ -17,17 +17,25 @@ from linkwood.runtime import memory
 from linkwood.space.matrix import rounding_noise
 from linkwood.space.tables import Table
 
+_MOST_NOTES = 10
+"""Text columns that may stand beside a matrix, besides its names."""
+
 
 def square_of(sheet: Sheet, asked: Options) -> Table | None:
     """The sheet as a square, if the user says that it is one or it shows itself to be one."""
     width, told = len(sheet.arrays), asked.metric == "precomputed"
-    if width - sheet.n not in (0, 1) or (sheet.n < 2 and not told):
+    if not 0 <= width - sheet.n <= 1 + _MOST_NOTES or (sheet.n < 2 and not told):
         return None
     names, used = None, list(range(width))
     if width > sheet.n:
-        last = sheet.arrays[0].dtype != object and not cells.holds_numbers(sheet.sample(width - 1))
-        named = sheet.find(asked.id, "id")[:1] or [width - 1 if last else 0]
-        names = sheet.text(used.pop(named[0]))
+        worded = [c for c in used if sheet.arrays[c].dtype == object]
+        worded = [c for c in worded if not cells.holds_numbers(sheet.sample(c))]
+        named = (sheet.find(asked.id, "id") or worded or [0])[0]
+        names = sheet.text(named)
+        aside = {named, *worded} if width > sheet.n + 1 else {named}
+        used = [column for column in used if column not in aside]
+        if len(used) != sheet.n:
+            return None
     titles = [sheet.header[column] for column in used] if sheet.header else None
     matched = False
     if names and titles and len(places := dict(zip(_keys(titles), used, strict=True))) == sheet.n:

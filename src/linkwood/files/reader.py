@@ -15,6 +15,7 @@ from linkwood.files.options import Options
 from linkwood.files.sheet import Sheet
 from linkwood.files.similarity import Similarity
 from linkwood.files.source import Source
+from linkwood.space.matrix import require_square
 from linkwood.space.tables import Table
 
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\x93NUM": "npy"}
@@ -194,6 +195,8 @@ def _from_array(name: str, array: np.ndarray, asked: Options) -> Dataset:
     """An array has no ids to find, and stays on disk unless something has to change it."""
     if asked.footer:
         array = array[: -asked.footer]
+    if not len(array):
+        raise ValueError(f"{name} has no rows of data")
     if asked.format == "edges" or any(
         x is not None for x in (asked.id, asked.columns, asked.exclude)
     ):
@@ -203,7 +206,9 @@ def _from_array(name: str, array: np.ndarray, asked: Options) -> Dataset:
         array = array[:, None]
     note = f"an array of {' × '.join(f'{size:,}' for size in array.shape)}"
     dataset = Dataset(Table(array), asked.metric, notes=[note])
-    if asked.similarity and array.ndim == 2 and len(array) == array.shape[1]:
+    if asked.metric == "precomputed" and array.ndim == 2:
+        require_square(dataset.table)
+    if asked.similarity and array.ndim == 2:
         return matrices.finish(Table(np.array(array, np.float64)), asked)
     if asked.similarity:
         dataset.similarity = Similarity(array)
