@@ -117,6 +117,9 @@ def test_agglomerative_reads_the_upper_triangle_and_says_so():
 def test_the_threshold_is_strict():
     model = ours.AgglomerativeClustering(None, linkage="single", distance_threshold=2)
     assert model.fit(line(0, 1, 3)).n_clusters_ == 2
+    model = ours.HDBSCAN(2).fit(line(0, 0, 1, 5))
+    cuts = [model.dbscan_clustering(cut, 2).tolist() for cut in (0, 1, 1.1)]
+    assert cuts == [[-1, -1, -1, -1], [0, 0, -1, -1], [0, 0, 0, -1]]
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)

@@ -8,6 +8,7 @@ import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from naive import awkward, line, renumbered
 from numpy.testing import assert_allclose, assert_array_equal
@@ -53,7 +54,13 @@ def test_scipy_is_not_imported_unless_needed():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_linkage_and_its_shortcuts(method):
-    for data in (POINTS, pdist(POINTS), POINTS.tolist()):
+    for data in (
+        POINTS,
+        pdist(POINTS),
+        POINTS.tolist(),
+        pd.Series(pdist(POINTS)),
+        pd.DataFrame(POINTS),
+    ):
         expected = theirs.linkage(data, method)
         assert_allclose(ours.linkage(data, method), expected)
         assert_allclose(getattr(ours, method)(data), expected)

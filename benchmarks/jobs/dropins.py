@@ -67,9 +67,9 @@ def native_linkage(data):
     return lw.cluster(data).linkage
 
 
-def similar_inertia(ours, theirs, data):
-    """The two draw their starts differently."""
-    return abs(ours.inertia_ / theirs.inertia - 1) < 0.05
+def native_bisect(data):
+    """With the seed that the stand-in draws, so that both do the same work."""
+    return lw.bisect(data, 50, seed=int(np.random.RandomState(0).randint(2**31 - 1))).labels
 
 
 def native_hdbscan(data):
@@ -121,8 +121,7 @@ JOBS = [
         "BisectingKMeans",
         300_000,
         24,
-        lambda X: lw.bisect(X, 50),
-        similar_inertia,
+        native_bisect,
         n_clusters=50,
         init="k-means++",
         random_state=0,

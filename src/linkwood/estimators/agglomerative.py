@@ -85,7 +85,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         full = (threshold is not None or k < max(100, 0.02 * n)) if full == "auto" else full
         stopped = graph is not None and not full
         self.children_, distances = trees.reported(merges, self.linkage, k if stopped else 1)
-        vars(self).pop("distances_", None)
+        self.__dict__.pop("distances_", None)
         if threshold is not None or self.compute_distances:
             self.distances_ = distances
         self.n_clusters_, self.n_leaves_ = k, n

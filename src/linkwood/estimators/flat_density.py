@@ -16,9 +16,9 @@ from linkwood.estimators.conventions import (
     with_input_tags,
 )
 from linkwood.methods.density.dbscan import DbscanFit, around_cores
-from linkwood.methods.density.widening import SLACK
 from linkwood.runtime.jobs import whole_number
 from linkwood.runtime.threads import parallel, steps
+from linkwood.search.cores import SLACK
 from linkwood.space.base import TILE, Space
 from linkwood.tree.cuts import NOISE, by_first_appearance
 

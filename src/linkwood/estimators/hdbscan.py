@@ -143,6 +143,7 @@ class HDBSCAN(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         height = number("cut_distance", cut_distance) * unit_of(self.metric)
         labels = self._fit.cut(np.nextafter(height, 0), min_cluster_size)
+        labels = labels if height else np.full_like(labels, NOISE)
         return _spread(labels, self._left_out, INFINITE, MISSING)
 
     def _space(self, X: Any) -> Space:
@@ -166,7 +167,7 @@ class HDBSCAN(ClusterMixin, BaseEstimator):
 
     def _store_centers(self, X: Any, space: Space) -> None:
         for name in ("centroids_", "medoids_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if self.store_centers is None:
             return
         X = X if self._left_out is None else X[self._left_out == 0]

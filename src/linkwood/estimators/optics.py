@@ -110,7 +110,7 @@ class OPTICS(ClusterMixin, BaseEstimator):
 
     def _extract(self, min_samples: int, eps: float) -> None:
         plot = {"reachability": self.reachability_, "ordering": self.ordering_}
-        vars(self).pop("cluster_hierarchy_", None)
+        self.__dict__.pop("cluster_hierarchy_", None)
         if self.cluster_method == "dbscan":
             eps = min(eps, np.finfo(np.float64).max)  # so that the unreached stay out of reach
             cores = self.core_distances_

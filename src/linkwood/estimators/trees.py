@@ -93,9 +93,7 @@ def cluster_count(n_clusters: Any, n: int) -> int:
 
 def grow(X: np.ndarray, connectivity: Any, method: str, metric: Any) -> tuple[Merges, int]:
     """The whole hierarchy, and the number of the connectivity's pieces."""
-    if connectivity is not None and not issparse(connectivity):
-        connectivity = np.asarray(connectivity)
-    elif connectivity is not None and not (connectivity := connectivity.tocsr()).data.all():
+    if issparse(connectivity) and not (connectivity := connectivity.tocsr()).data.all():
         connectivity = connectivity != 0  # for scikit-learn, a stored zero is no edge
     tree = cluster(_space(X, metric, connectivity is None), method, connectivity=connectivity)
     pieces = 1 if connectivity is None else tree.n_components

@@ -47,9 +47,7 @@ def linkage(
     [[0.0, 1.0, 2.0, 2.0], [2.0, 3.0, 7.0, 3.0]]
     """
     _check_method(method)
-    table = as_table(y)
-    _warn_if_distances(table.values)
-    space = _space(table, metric)
+    space = _space(_points_or_distances(y), metric)
     matrix = cluster(space, method).linkage
     return _reordered(matrix, space) if optimal_ordering else matrix
 
@@ -81,9 +79,7 @@ def optimal_leaf_ordering(Z: Any, y: Any, metric: Any = "euclidean") -> np.ndarr
     >>> optimal_leaf_ordering(linkage(points), points)[:, :2].tolist()
     [[1.0, 0.0], [2.0, 3.0]]
     """
-    table = as_table(y)
-    _warn_if_distances(table.values)
-    return _reordered(Z, _space(table, metric))
+    return _reordered(Z, _space(_points_or_distances(y), metric))
 
 
 def fclusterdata(
@@ -102,7 +98,7 @@ def fclusterdata(
     >>> fclusterdata([[0], [2], [7]], 3, "distance").tolist()
     [1, 1, 2]
     """
-    table = as_table(X)
+    table = _table(X)
     if table.values.ndim != 2:
         raise TypeError("X must have two dimensions, with one observation in each row")
     _check_method(method)
@@ -129,9 +125,18 @@ def _space(table: Table, metric: Any) -> Space:
     return space
 
 
-def _warn_if_distances(values: Any) -> None:
+def _table(data: Any) -> Table:
+    """A series is a vector here, as it is for SciPy, and not a table of one column."""
+    table = as_table(data)
+    is_series = table.values.shape[1:] == (1,) and np.ndim(data) == 1
+    return Table(table.values[:, 0]) if is_series else table
+
+
+def _points_or_distances(y: Any) -> Table:
+    table = _table(y)
+    values = table.values
     if values.ndim == 1 or values.shape[0] != values.shape[1]:
-        return
+        return table
     hollow = isinstance(values, np.ndarray) and np.allclose(values.diagonal(), 0)
     if hollow and values.min() >= 0 and np.allclose(values, values.T):
         from scipy.cluster.hierarchy import ClusterWarning
@@ -141,6 +146,7 @@ def _warn_if_distances(values: Any) -> None:
             "observations; for distances, pass scipy.spatial.distance.squareform(y)"
         )
         warnings.warn(message, ClusterWarning, 3)
+    return table
 
 
 def _reordered(Z: Any, space: Space) -> np.ndarray:

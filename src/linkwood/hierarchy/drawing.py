@@ -132,16 +132,16 @@ def _draw(
     set_across, set_height = (axes.set_xlim, axes.set_ylim)[xy]
     set_across(0, PITCH * len(links.tips))
     set_height((0, reach) if orientation in ("top", "right") else (reach, 0))
-    corners = np.stack((links.across, np.minimum(links.heights, 2 * reach))[xy], axis=-1)
+    corners = np.dstack([links.across, np.minimum(links.heights, 2 * reach)])[..., xy]
     by_colour: dict[str, list[int]] = {}
     for link, colour in enumerate(colours):
         by_colour.setdefault(colour, []).append(link)
     for colour in sorted(by_colour, key=lambda colour: colour == above):
         axes.add_collection(LineCollection(list(corners[by_colour[colour]]), colors=[colour]))
     if len(links.marks):
-        sides = (1.0, reach / 100)[xy]
+        width, height = [1.0, reach / 100][xy]
         where: dict[str, Any] = {"offsets": links.marks[:, xy], "offset_transform": axes.transData}
-        marks = EllipseCollection(*sides, 0, units="xy", facecolors="k", alpha=0.5, **where)
+        marks = EllipseCollection(width, height, 0, units="xy", facecolors="k", alpha=0.5, **where)
         axes.add_collection(marks)
 
 
