@@ -40,7 +40,7 @@ def tab():
 
 @pytest.fixture
 def show(tab, tmp_path):
-    """Opens an explorer's page. Any script error fails the test, as does any other request."""
+    """Opens an explorer or a saved page. A script error fails the test, as does a stray request."""
     faults, home = [], []
 
     def requested(request):
@@ -54,8 +54,10 @@ def show(tab, tmp_path):
         if live:
             home.append(servers.enter_context(explorer.serving()))
         else:
-            explorer.save(tmp_path / "page.html")
-            home.append((tmp_path / "page.html").as_uri())
+            path = explorer if isinstance(explorer, Path) else tmp_path / "page.html"
+            if path is not explorer:
+                explorer.save(path)
+            home.append(path.as_uri())
         tab.set_viewport_size({"width": width, "height": 700})
         tab.goto(home[-1])
         return settled(tab)
@@ -184,10 +186,8 @@ def test_the_copied_command_writes_the_downloaded_file(show, tmp_path):
     python = [sys.executable, "-m"]
     view = ["linkwood", "view", table, "--method", "average", "--scale", "-o", saved]
     subprocess.run([*python, *view], check=True)
-    page = show(lw.explore(TWELVE))
-    saved.replace(tmp_path / "page.html")
-    page.reload()
-    settled(page).fill("#height", "0.7")
+    page = show(saved)
+    page.fill("#height", "0.7")
     settled(page).click("#copy")
     words = shlex.split(page.evaluate("navigator.clipboard.readText()"))
     written = subprocess.run([*python, *words], check=True, capture_output=True).stdout
@@ -210,13 +210,11 @@ def test_names_stay_text(show):
 def test_clicks_show_a_merges_pair_and_a_clusters_members(show):
     page = show(lw.explore(pd.DataFrame(line(0, 1.2, 4, 6.5, 11), [*"ABCDE"]), height=2.8))
     x, y = cut_line(page)
-    page.fill("#height", "2.6")
-    page.mouse.click(x, y - 1)
-    page.fill("#height", "4")
-    settled(page).mouse.click(x + 30, y)
+    page.mouse.click(x + 30, y)  # the merge lies under the cut line
     expect(page.locator("#details h3").first).to_have_text("Nearest pair: 2.8")
     expect(page.locator("#details .list").first.locator(".name")).to_have_text(["B", "C"])
     page.keyboard.press("Escape")
+    expect(page.locator("#details h2")).to_have_text("2 clusters")
     page.mouse.click(*patch(page, "#dendrogram", PALETTE[0])[1:])
     expect(page.locator("#details h2")).to_have_text("Cluster 0")
     expect(page.locator("#details .list").last.locator(".name")).to_have_text([*"ABCD"])

@@ -15,7 +15,16 @@ const STEPS = {
 };
 
 const line = byId("cutline");
-let frame, axis, grip;
+let frame, axis, grip, pressed;
+
+/** A click that drags nothing is meant for what lies under the line. */
+export function passClicks(click) {
+  line.onclick = (event) => {
+    const { left, top } = line.parentElement.getBoundingClientRect();
+    if (pressed !== null && event.clientX - left <= frame.right)
+      click(event.clientX - left, event.clientY - top);
+  };
+}
 
 /** Stand the line on the dendrogram as it was just drawn. */
 export function placeCutLine(newFrame, newAxis) {
@@ -33,12 +42,15 @@ export function placeCutLine(newFrame, newAxis) {
 line.onpointerdown = (event) => {
   if (event.button) return;
   line.setPointerCapture(event.pointerId);
+  pressed = event.pageY;
   grip = event.pageY - parseFloat(line.style.top);
 };
 
 // The height is the roundest one within half a pixel, so that the copied command reads well.
 line.onpointermove = (event) => {
   if (!line.hasPointerCapture(event.pointerId)) return;
+  if (pressed !== null && Math.abs(event.pageY - pressed) < 2) return;
+  pressed = null;
   const share = clamp((frame.bottom - (event.pageY - grip)) / frame.height, 0, 1);
   const [low, high] = [-0.5, 0.5].map((pixels) => axis.heightAt(share + pixels / frame.height));
   cutAt({ height: low > 0 ? roundBetween(low, high) : 0 });

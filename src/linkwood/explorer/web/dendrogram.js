@@ -3,7 +3,7 @@
 import { heightAxis, leafAxis, margins, shown } from "cutter/axes.js";
 import { mergeNear, paint, trace } from "cutter/branches.js";
 import { ACCENT, INK, colourOf } from "cutter/colours.js";
-import { placeCutLine } from "cutter/cutline.js";
+import { passClicks, placeCutLine } from "cutter/cutline.js";
 import { byId } from "cutter/dom.js";
 import { listen } from "cutter/gestures.js";
 import { clamp, count, short, tickText } from "cutter/numbers.js";
@@ -147,6 +147,8 @@ function pick(x, y) {
   return y > yOf(state.cut.height) ? { clusterOf: row } : null;
 }
 
+const click = (x, y) => select(pick(x, y));
+
 function describe(x, y) {
   const { tree, cut } = state;
   const { row, merge, clusterOf } = pick(x, y) ?? {};
@@ -158,4 +160,5 @@ function describe(x, y) {
 }
 
 surface.drawOn(["tree", "cut", "span", "selection", "logarithmic", "view"], draw);
-listen(surface.canvas, { ...leaves, describe, click: (x, y) => select(pick(x, y)) });
+listen(surface.canvas, { ...leaves, describe, click });
+passClicks(click);

@@ -18,7 +18,7 @@ export function short(value, digits = 4) {
 /** A round value as an axis shows it: 2.5M, but 2,501,000 in full. */
 export function tickText(value) {
   const [full, brief] = [short(value, 12), compact.format(Number(value.toPrecision(12)))];
-  return Math.abs(value) >= 1e4 && brief.length < Math.min(full.length, 6) ? brief : full;
+  return Math.abs(value) >= 1e5 && brief.length < Math.min(full.length, 6) ? brief : full;
 }
 
 /** A number of few digits strictly between `low` and `high`; `low` if there is none. */

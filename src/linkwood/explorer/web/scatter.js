@@ -69,6 +69,7 @@ function draw() {
   surface.within(frame, () => {
     if (!scene.dots) drawShapes(range);
     drawMarked();
+    drawNames(range);
   });
 }
 
@@ -91,15 +92,18 @@ function drawAxes() {
   surface.text(up, 10, frame.top + frame.height / 2, { align: "center", upright: true });
 }
 
-function drawShapes([start, stop]) {
+const strength = (row, [start, stop]) =>
+  state.tree.starts[row] >= start && state.tree.starts[row] < stop ? 1 : 0.2;
+
+const ringRadius = () => Math.max(scene.radius, 2) + 3.5;
+
+function drawShapes(range) {
   const { context } = surface;
   const { labels } = state.cut;
-  const strength = (row) =>
-    state.tree.starts[row] >= start && state.tree.starts[row] < stop ? 1 : 0.2;
   for (const [a, b] of scene.links) {
     const joined = labels[a] === labels[b];
     const width = joined ? clamp(scene.radius / 3, 1, 2) : 1.2;
-    context.globalAlpha = Math.min(strength(a), strength(b)) * (joined ? 0.65 : 1);
+    context.globalAlpha = Math.min(strength(a, range), strength(b, range)) * (joined ? 0.65 : 1);
     surface.line(
       joined ? colourOf(labels[a]) : GREY,
       width,
@@ -108,49 +112,60 @@ function drawShapes([start, stop]) {
     );
   }
   for (const row of scene.visible) {
-    context.globalAlpha = strength(row);
+    context.globalAlpha = strength(row, range);
     context.fillStyle = colourOf(labels[row]);
     context.beginPath();
     context.arc(...placeOf(row), Math.max(scene.radius, 1.8), 0, 2 * Math.PI);
     context.fill();
   }
-  const taken = [];
-  for (const row of scene.visible.length <= NAMES ? scene.visible : []) {
-    context.globalAlpha = strength(row);
-    if (!markedRows().includes(row)) drawName(row, scene.radius, INK, taken);
-  }
   context.globalAlpha = 1;
 }
 
-/** Write a row's name beside it, unless that would cover one of the `taken` boxes. */
+/** The marked rows' names, then those of a few rows in view, where there is room. */
+function drawNames(range) {
+  const marked = markedRows();
+  const taken = [];
+  for (const row of marked) drawName(row, ringRadius(), ACCENT, taken);
+  if (scene.visible.length > NAMES) return;
+  taken.push(...scene.visible.map(placeOf).map(([x, y]) => boxAt(x - 5, y - 5, 10, 10)));
+  for (const row of scene.visible) {
+    surface.context.globalAlpha = strength(row, range);
+    if (!marked.includes(row)) drawName(row, scene.radius, INK, taken);
+  }
+}
+
+const boxAt = (left, top, width, height) => ({
+  left,
+  top,
+  right: left + width,
+  bottom: top + height,
+});
+
+const overlap = (a, b) =>
+  a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/** Write a row's name at the first corner of its dot where it covers none of the `taken` boxes. */
 function drawName(row, radius, colour, taken) {
   const [x, y] = placeOf(row);
   const width = Math.min(surface.context.measureText(nameOf(row)).width, 140);
-  const left = x + radius + width < frame.right ? x + radius : x - radius - width;
-  for (const top of [y - radius - 5, y + radius + 5]) {
-    if (
-      taken.some(
-        (box) => Math.abs(box.top - top) < 11 && left < box.right && box.left < left + width,
-      )
-    )
-      continue;
-    taken.push({ left, top, right: left + width + 3 });
-    return surface.text(nameOf(row), left, top, { colour, room: 140, halo: true });
-  }
+  const box = [x + radius, x - radius - width]
+    .flatMap((left) => [y - radius - 10, y + radius - 1].map((top) => boxAt(left, top, width, 11)))
+    .filter(({ left, right }) => left >= frame.left && right <= frame.right)
+    .find((corner) => !taken.some((other) => overlap(corner, other)));
+  if (!box) return;
+  taken.push(boxAt(box.left - 2, box.top, width + 4, 11));
+  surface.text(nameOf(row), box.left, box.top + 6, { colour, room: 140, halo: true });
 }
 
 function drawMarked() {
   const rows = markedRows();
-  const radius = Math.max(scene.radius, 2) + 3.5;
   const link = rows.length === 2 && visiblePart(scene.places, ...rows);
   if (link) surface.line(ACCENT, 2.5, link);
-  const taken = [];
   for (const row of rows) {
     Object.assign(surface.context, { strokeStyle: ACCENT, lineWidth: 2 });
     surface.context.beginPath();
-    surface.context.arc(...placeOf(row), radius, 0, 2 * Math.PI);
+    surface.context.arc(...placeOf(row), ringRadius(), 0, 2 * Math.PI);
     surface.context.stroke();
-    drawName(row, radius, ACCENT, taken);
   }
 }
 
