@@ -1,6 +1,6 @@
 """Measures the spanning tree on a local Dask cluster, and prints Markdown tables.
 
-Every input is on the workers before the clock starts, and every answer is compared with one
+The speed runs start with their input on the workers, and every answer is compared with one
 machine's. CPU time is that of all processes: the client, the scheduler and the workers.
 """
 
@@ -13,7 +13,6 @@ import time
 import dask.array as da
 import numpy as np
 import psutil
-from distributed import wait
 
 import linkwood as lw
 from benchmarks import inputs
@@ -34,7 +33,7 @@ def cases(scale):
 
 
 def timed(call):
-    """The answer, and the seconds of wall and of CPU time that this process and its children took."""
+    """The answer, the time taken, and the CPU time of this process and its children."""
 
     def cpu():
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
@@ -53,7 +52,6 @@ def on_workers(points, metric, workers):
         data = da.concatenate(
             [da.from_delayed(*each, points.dtype) for each in zip(blocks, shapes, strict=True)]
         )
-        wait(blocks)
         return timed(lambda: lw.mst(data, metric, client=client))
 
 

@@ -43,8 +43,8 @@ def chunked(points, sizes=None):
 
 
 def assert_same(client, data, local, metric=None, parameters=None, **options):
-    space, forest = forest_of(data, metric, parameters or {}, client=client, **options)
     whole, expected = forest_of(local, metric, parameters or {}, **options)
+    space, forest = forest_of(data, metric, parameters or {}, client=client, **options)
     assert_array_equal(forest.codes, expected.codes)
     assert_array_equal(forest.keys, expected.keys)
     assert_array_equal(forest.cores, expected.cores)
