@@ -27,8 +27,6 @@ _ELSEWHERE = "this needs the points, and they were clustered on Dask workers, no
 class RemoteSpace(Space):
     """What the client keeps of an input: its size, names and metric, and no points."""
 
-    has_points = False
-
     def __init__(self, source: chunks.Source, recipe: Recipe) -> None:
         self.n, self.names = source.starts[-1], source.names
         self.metric, self.parameters = recipe.model.metric, recipe.model.parameters
