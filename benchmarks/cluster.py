@@ -84,9 +84,9 @@ def peak_bytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024, 1)[sys.platform == "darwin"]
 
 
-def memory(scale, limit=600e6):
+def memory(scale, limit=700e6):
     """The workers make the input themselves, and Dask restarts any that nears its limit."""
-    n = int(30_000 * scale)
+    n = int(32_000 * scale)
     data = da.random.default_rng(0).standard_normal((n, WIDE), chunks=(500, -1))
     with local_client(2, 1, memory_limit=limit) as client:
         before = client.run(os.getpid)

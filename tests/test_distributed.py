@@ -259,6 +259,8 @@ def test_tasks_keep_to_one_thread(client):
 
     with tasks.Tasks(client) as job:
         assert job.gather([job.submit(threads)], "") == [(1, 1)]
+    assert set(client.run(os.getenv, "MALLOC_MMAP_THRESHOLD_").values()) == {str(9 << 20)}
+    assert "MALLOC_MMAP_THRESHOLD_" not in os.environ
 
 
 def test_the_cluster_listens_on_loopback_alone(client):

@@ -2,6 +2,7 @@
 
 import importlib.util
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,9 @@ from linkwood.runtime.jobs import whole_number
 from linkwood.runtime.threads import thread_count
 
 LOOPBACK = "127.0.0.1"
+
+# Under Dask's own setting, glibc maps and zeroes fresh pages for every tile.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": 9 << 20, "MALLOC_TRIM_THRESHOLD_": 32 << 20}
 
 
 @contextmanager
@@ -50,18 +54,28 @@ def client_for(client: Any) -> Any:
 @contextmanager
 def local_client(workers: int, threads: int, **options: Any) -> Iterator[Any]:
     """A client of a new cluster that listens on loopback alone and serves no dashboard."""
-    dask, any_port = _dask(), f"{LOOPBACK}:0"
-    cluster = dask.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=threads,
-        host=LOOPBACK,
-        dashboard_address=None,
-        # Without a dashboard Dask still answers health checks, and would choose their address.
-        scheduler_kwargs={"dashboard": False, "dashboard_address": any_port},
-        silence_logs=logging.CRITICAL,
-        **options,
-    )
-    with cluster, dask.Client(cluster, set_as_default=False) as client:
+    distributed = _dask()
+    from dask import config
+
+    environment = dict(os.environ)
+    settings = {f"distributed.nanny.pre-spawn-environ.{name}": n for name, n in _MALLOC.items()}
+    try:
+        with config.set(settings):
+            cluster = distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=threads,
+                host=LOOPBACK,
+                dashboard_address=None,
+                # Without a dashboard Dask still answers health checks, at an address of its choice.
+                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
+                silence_logs=logging.CRITICAL,
+                **options,
+            )
+    finally:  # Dask leaves its workers' settings behind, which would hold us to one thread
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+    with cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 
 
