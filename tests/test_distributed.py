@@ -173,6 +173,17 @@ def test_workers_read_parquet_files(client, tmp_path):
         lw.mst(Parts(pd.read_parquet, paths), client=client)
 
 
+def test_the_command_hands_a_folder_to_a_scheduler(client, tmp_path):
+    frame = pd.DataFrame(naive.awkward("blobs", 90, 2), columns=["x", "y"])
+    frame.insert(0, "id", [f"p{i}" for i in range(90)])
+    for part in range(3):
+        frame[30 * part : 30 * part + 30].to_parquet(tmp_path / f"{part}.parquet", index=False)
+    command = [sys.executable, "-m", "linkwood", "hdbscan", tmp_path]
+    spread = subprocess.check_output([*command, "--scheduler", client.scheduler.address])
+    assert spread == subprocess.check_output(command)
+    assert len(spread.splitlines()) == 91
+
+
 def test_the_public_calls(client):
     points = naive.awkward("blobs", 400, 2)
     data = chunked(points)
@@ -182,8 +193,11 @@ def test_the_public_calls(client):
         ours, expected = lw.hdbscan(data), lw.hdbscan(points)
     assert_array_equal(ours.labels, expected.labels)
     assert_array_equal(ours.probabilities, expected.probabilities)
-    with pytest.raises(ValueError, match="on Dask workers"):
+    with pytest.raises(ValueError, match="points"):
         ours.predict(points)
+    space = forest_of(data, None, {}, client=client)[0]
+    with pytest.raises(ValueError, match="on Dask workers"):
+        space.distances(np.arange(2), np.arange(2))
     with pytest.raises(ValueError, match="one machine"):
         lw.cluster(data, "ward")
 

@@ -27,6 +27,8 @@ _ELSEWHERE = "this needs the points, and they were clustered on Dask workers, no
 class RemoteSpace(Space):
     """What the client keeps of an input: its size, names and metric, and no points."""
 
+    has_points = False
+
     def __init__(self, source: chunks.Source, recipe: Recipe) -> None:
         self.n, self.names = source.starts[-1], source.names
         self.metric, self.parameters = recipe.model.metric, recipe.model.parameters
@@ -54,10 +56,12 @@ def cluster_forest(
 ) -> tuple[Space, Forest]:
     """The forest that `spanning_forest` would give. `weights_for` gives the weights of n rows.
 
-    With no client, given or current, this process reads the rows and does the work.
+    With no client, given or current, this process reads the rows and does the work. A Space,
+    whose points are here already, is returned as it is.
     """
-    if isinstance(data, Space):
-        data, metric, parameters = data.table, data.metric, data.parameters
+    given = data if isinstance(data, Space) else None
+    if given is not None:
+        data, metric, parameters = given.table, given.metric, given.parameters
     if isinstance(metric, str):
         metric = canonical_name(metric)
     elif metric is not None and not callable(metric):
@@ -73,7 +77,8 @@ def cluster_forest(
         memory.require(_CLIENT_BYTES_PER_ROW * n, f"the spanning tree of {n:,} rows")
         weights = weights_for(n)
         recipe = fit(tasks, source, metric or "euclidean", parameters)
-        return RemoteSpace(source, recipe), _forest(tasks, source, recipe, min_samples, weights)
+        space = given or RemoteSpace(source, recipe)
+        return space, _forest(tasks, source, recipe, min_samples, weights)
 
 
 def _loaded_here(data: Any, metric: Any) -> Table:
