@@ -163,6 +163,8 @@ def test_a_saved_tree_cuts_as_the_first_command_did(run):
 def test_heights_are_similarities(run):
     table = run("cluster similar.csv --similarity --height 1,0.9,0.7,0.3,-5").table
     assert (table.iloc[:, 1:].max() + 1).tolist() == [6, 5, 4, 3, 2]
+    run("cluster similar.csv --similarity --height 0.7 --summary s.csv")
+    assert Path("s.csv").read_text().splitlines()[2:4] == ["1,2,c,0.7,0.3,0", "2,1,e,,0.1,3"]
     edges = run("mst similar.csv --similarity").out
     assert edges == "source,target,similarity\na,b,0.9\nc,d,0.7\nb,c,0.3\ne,f,0.1\n"
     assert run("dbscan similar.csv --similarity --eps 0.7 --min-samples 2").labels[3:] == [
@@ -287,6 +289,7 @@ def test_workers_read_a_folder_themselves(run):
         ("cut line.csv -k 2", "line.csv"),
         ("hdbscan line.csv --min-cluster-size 0", "--min-cluster-size must be"),
         ("hdbscan line.csv --selection best", "--selection must be"),
+        ("dbscan line.csv --eps 1 --weights w", "no column 'w' for --weights"),
         ("dbscan line.csv --eps -1", "--eps must be"),
         ("bisect twelve.csv -k 2 --metric cosine", "only with the euclidean"),
         ("explain line.csv --path A,Z", "no row is named 'Z'"),

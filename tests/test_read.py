@@ -59,6 +59,7 @@ def each_cell(text, change):
         "Towns, 2020 edition\n\n" + CLEAN,
         "Towns,,\n,,\n" + CLEAN,
         "# made by, a program, today\n" + CLEAN,
+        pytest.param("!note,5\n" * 300 + CLEAN, id="long preamble"),
         ",Position,\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
         "```csv\n" + CLEAN + "```\n",
@@ -197,6 +198,7 @@ def test_bad_files(read, text, message):
         ("0,1\n" + "0.5,1.5\n2.5,.1\n" * 2, [0, 1, 2, 3], ["0", "1"]),
         ("land,2019\na,1\nb,4\nc,9\n", ["a", "b", "c"], ["2019"]),
         ("0,1\n5,2\n3,9\n", [0, 1, 2], ["1", "2"]),
+        ("colour,x\n#f00,1\n#0f0,5\n", ["#f00", "#0f0"], ["x"]),
         ("# x y\n1 7\n5 2\n3 3\n", [0, 1, 2], ["x", "y"]),
     ],
 )
@@ -300,6 +302,11 @@ def test_matrices_with_numbers_as_names_or_only_two_items(read):
         frame = read(f"{corner},07,12,3\n07,0,1,2\n12,1,0,5\n3,2,5,0\n")
         assert (frame.index.tolist(), frame.iloc[2].tolist()) == (["07", "12", "3"], [2, 5, 0])
     assert read(",a,b\na,0,3\nb,3,0\n", metric="precomputed").iloc[0].tolist() == [0, 3]
+
+
+def test_a_table_whose_gaps_form_steps_is_no_triangle(read):
+    frame = read("name,b,c,d\nx,1,2,3\ny,4,5,\nz,7,,\n", missing="pairwise")
+    assert frame["b"].to_dict() == {"x": 1, "y": 4, "z": 7}
 
 
 def test_a_gap_in_a_matrix(read):

@@ -110,7 +110,7 @@ def _report(
         levels.remember_scale(tree, similarity, id_header)
         tree.save(save)
     if plot is not None:
-        draw(fit.plot, plot, similarity)
+        draw(fit.plot, plot)
     results.report(
         cuts,
         reporting,

@@ -33,10 +33,8 @@ class Input:
     keywords: dict[str, Any]
 
 
-def read_dataset(file: str, keywords: dict[str, Any], aside: str | None = None) -> Dataset:
-    """Read a file, and say what was made of it. The columns in `aside` are no measurements."""
-    if aside is not None:
-        keywords = keywords | {"exclude": ",".join(filter(None, [keywords["exclude"], aside]))}
+def read_dataset(file: str, **keywords: Any) -> Dataset:
+    """Read a file, and say what was made of it."""
     dataset = load(file, **keywords)
     for line in dataset.notes:
         note(line)
@@ -45,7 +43,7 @@ def read_dataset(file: str, keywords: dict[str, Any], aside: str | None = None) 
 
 def read_input(file: str, reading: Reading, weights: str | None = None) -> Input:
     """A file as a checked space, with its column of `weights` if it has one."""
-    dataset = read_dataset(file, reading.keywords(), weights)
+    dataset = read_dataset(file, **reading.keywords(), reserved=(weights, "sample_weight"))
     keywords = {} if weights is None else {"sample_weight": _weights(dataset, weights)}
     return Input(dataset, _space(dataset, reading), keywords)
 

@@ -47,7 +47,8 @@ _PHRASES = {
         "if these are correlations or similarities, pass --similarity"
     ),
     r"choose a function or one of": "choose one of",
-    r"^unknown option 'p'": "--p is for --metric minkowski",
+    r"^unknown option 'p'.*": "--p is for --metric minkowski",
+    r"one of None, ": "one of ",
     r"give either k or height": "give either -k or --height",
 }
 

@@ -27,6 +27,7 @@ from linkwood.tree.cuts import PiecesWarning, TieWarning
 def draw(plot: Callable[[], Any], path: str, similarity: Similarity | None = None) -> None:
     """Save what `plot` draws, without a display. A dendrogram's axis then reads as similarities."""
     import matplotlib
+    from matplotlib.ticker import AutoLocator
 
     matplotlib.use("agg")
     with warnings.catch_warnings():  # the cut that is written has warned already
@@ -34,7 +35,9 @@ def draw(plot: Callable[[], Any], path: str, similarity: Similarity | None = Non
         warnings.simplefilter("ignore", PiecesWarning)
         axes = plot()
     if similarity is not None:
-        axes.yaxis.set_major_formatter(lambda height, _: f"{similarity.top - height:.4g}")
+        low, high = sorted(similarity.top - np.array(axes.get_ylim()))
+        ticks = [tick for tick in AutoLocator().tick_values(low, high) if low <= tick <= high]
+        axes.set_yticks(similarity.top - np.array(ticks), [f"{tick:.10g}" for tick in ticks])
         axes.set_ylabel("similarity")
     save_figure(axes, path)
 
@@ -45,7 +48,7 @@ def heatmap(file: str, reading: Reading, drawing: Drawing, output: str) -> None:
     # The picture shows the file's own values, gaps included, and turns the bars with the table.
     keywords = reading.keywords() | {"scale": False, "transpose": False}
     keywords["missing"] = "drop" if reading.missing == "drop" else "pairwise"
-    dataset = read_dataset(file, keywords, drawing.annotate)
+    dataset = read_dataset(file, **keywords, reserved=(drawing.annotate, "annotate"))
     frame, own = dataset.frame(), _own_bars(dataset, drawing.annotate, reading.exclude)
     beside, above = ([], [own]) if reading.transpose else ([own], [])
     beside += [_bars(path, reading) for path in filter(None, [drawing.row_annotations])]

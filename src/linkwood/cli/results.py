@@ -85,13 +85,15 @@ def _counted(labels: np.ndarray) -> str:
 
 
 def _summary(cuts: dict[str, np.ndarray], given: Input) -> list[Column]:
-    """One table for all the cuts. Under --similarity, its distances are similarities again."""
+    """One table for all the cuts. Under --similarity it holds similarities, and a lone row none."""
     space, similarity = given.data, given.dataset.similarity
     items = Items(space.n, space.names)
     tables = {name: summary(space, items, labels) for name, labels in cuts.items()}
     table = pd.concat(tables, names=["cut"]).reset_index()
     for column in ("diameter", "gap"):
         table[column] = shown(table[column].to_numpy(), similarity)
+    if similarity is not None:
+        table.loc[table["size"] == 1, "diameter"] = np.nan
     return frame_columns(table if len(cuts) > 1 else table.drop(columns="cut"))
 
 

@@ -41,6 +41,7 @@ def choose(sheet: Sheet, asked: Options) -> Roles:
     """Every column's role, by the user's word where there is one."""
     everything = range(len(sheet.arrays))
     wanted, barred = sheet.find(asked.columns, "columns"), set(sheet.find(asked.exclude, "exclude"))
+    barred.update(sheet.find(*asked.reserved))
     given = sheet.find(asked.id, "id")
     if len(given) > 1:
         raise ValueError("`id` takes one column")

@@ -29,7 +29,9 @@ def read_points(sheet: Sheet, asked: Options) -> Dataset:
     if asked.footer is None:
         _refuse_totals(sheet, values, names, [*roles.unused, roles.id])
     id_header = sheet.header[roles.id] if sheet.header and roles.id is not None else ""
-    note = "; ".join([f"{sheet.n:,} rows", roles.describe(sheet), *sheet.remarks])
+    note = "; ".join(
+        [f"{sheet.n:,} row{'s' * (sheet.n != 1)}", roles.describe(sheet), *sheet.remarks]
+    )
     table = Table(values, names, titles)
     return Dataset(table, asked.metric, id_header, [note], sheet=sheet, id_column=roles.id)
 
@@ -52,6 +54,8 @@ def refuse_cell(
         advice = 'say which is the decimal mark, with decimal="," or decimal="."'
     elif alleles.has_codes(cell):
         advice = 'for allele profiles, pass metric="alleles"'
+    elif column == 0 and names is None and row < sheet.n - 1:
+        advice += f'; if it holds the names, pass id="{title}"'
     elif row == sheet.n - 1 and row:
         advice += "; if the last row is no data, pass footer=1"
     kind = "an allele" if asked.metric == "alleles" else "a number"

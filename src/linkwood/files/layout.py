@@ -14,6 +14,7 @@ from linkwood.files.source import Source
 _HEAD_LINES, _HEAD_CHARACTERS, _LEAST_LINES = 200, 1 << 16, 12
 FENCE = "```"
 """Text that was copied from Markdown stands between two lines that start so."""
+_COMMENTS = ("#", "!")
 _WITNESSES = 40
 """This many columns are enough to tell a header from data."""
 
@@ -47,7 +48,7 @@ def first_lines(source: Source) -> tuple[list[str], bool]:
     size = 0
     with source.text() as text:
         for line in text:
-            comment = line.startswith(("#", "!")) or not line.strip()
+            comment = line.startswith(_COMMENTS) or not line.strip()
             lines.append(line)
             size = (
                 0
@@ -76,7 +77,8 @@ def separator(lines: list[str]) -> str:
     """Of the separators that most lines have, the one that sets the most digits free."""
     if lines and (told := re.fullmatch(r'"?sep=([^"\w])"?\s*', lines[0])):
         return told[1]
-    lines = [line[:2000] for line in lines if line.strip() and not line.startswith("#")][-30:]
+    filled = [line[:2000] for line in lines if line.strip()]
+    lines = ([line for line in filled if not line.startswith(_COMMENTS)] or filled)[-30:]
     digits = {}
     for sep in "\t;,|":
         rows = list(split(lines, sep))
@@ -96,8 +98,10 @@ def separator(lines: list[str]) -> str:
 
 def table_layout(source: Source, rows: list[Row], sep: str, whole: bool, asked: Options) -> Layout:
     """Find where the data starts among `rows`, and which row above it names the columns."""
-    width = _usual_width(rows)
-    later = [row for row in rows[len(rows) // 2 :] if len(row.cells) > 1 or width == 1]
+    plain = [row for row in rows if not row.cells[0].startswith(_COMMENTS)]
+    plain = plain if len(plain) > 1 else rows
+    width = _usual_width(plain)
+    later = [row for row in plain[len(plain) // 2 :] if len(row.cells) > 1 or width == 1]
     numeric = [
         column
         for column in range(min(width, _WITNESSES))
@@ -148,7 +152,7 @@ def _spans(row: Row, width: int) -> bool:
 
 def _is_data(row: Row, numeric: list[int], width: int) -> bool:
     """Whether a row has numbers where the rows further down have them."""
-    if row.cells[0].startswith("#") and row.width != width:
+    if row.cells[0].startswith(_COMMENTS) and row.width != width:
         return False
     present = [row.at(column) for column in numeric if not cells.is_missing(row.at(column))]
     if not present:
@@ -174,7 +178,7 @@ def _header_among(above: list[Row], width: int, sep: str) -> int | None:
             earlier = above[found]
             adjacent = row.line - earlier.line == place - found
             quality = len(set(filter(None, earlier.cells))) >= len(set(names))
-            if adjacent and quality and not earlier.cells[0].startswith("#"):
+            if adjacent and quality and not earlier.cells[0].startswith(_COMMENTS):
                 continue
         found = place
     if found is not None and width == 2 and len(above[found].cells) == 1:

@@ -68,6 +68,10 @@ def _keys(names: list[str]) -> list[str]:
 def is_triangle(rows: list[Row], whole: bool, told: bool) -> bool:
     """Whether each row has one value more than the last, or each one fewer."""
     counts = [sum(not cells.is_missing(cell) for cell in row.cells) for row in rows]
+    titles, names = rows[0].cells, {row.cells[0] for row in rows[1:]}
+    labelled = len(titles) > 2 and not cells.holds_numbers(titles[1:])
+    if labelled and not cells.holds_numbers([*names]) and names.isdisjoint(titles):
+        return False
     for first in (0, 1):
         steps = {after - before for before, after in itertools.pairwise(counts[first:])}
         enough = len(counts) - first >= (2 if told else 3)
@@ -121,7 +125,10 @@ def read_triangle(source: Source, head: list[Row], sep: str, asked: Options) -> 
     if not named:
         names = titles[-len(lines) :]
         if titles and len(names) != len(lines):
-            raise ValueError(f"{source.name} has {len(lines):,} items, but names {len(names):,}")
+            raise ValueError(
+                f"{source.name} is a triangle of {len(lines):,} items, but names {len(names):,}; "
+                'if it is a table with missing values, pass format="table"'
+            )
     return Table(from_triangle(lines, lower, diagonal), names or None)
 
 

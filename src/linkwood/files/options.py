@@ -31,6 +31,8 @@ class Options:
     footer: int | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
+    reserved: tuple[str | None, str] = (None, "")
+    """Columns that a command puts to another use, and the keyword by which it was given them."""
 
     def __post_init__(self) -> None:
         _one_of("format", self.format, (None, *FORMATS))

@@ -182,6 +182,8 @@ def _from_sheet(sheet: Sheet, asked: Options) -> Dataset:
         raise ValueError(
             f"{sheet.name} has {values.shape[0]:,} rows and {values.shape[1]:,} number columns: "
             "it is neither a square matrix nor an edge list of two names and a weight"
+            + "; if its first row names the columns, pass header=True"
+            * (sheet.header is None)
         )
     return matrices.finish(Table(values, names or titles), asked, dataset.id_header)
 
