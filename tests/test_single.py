@@ -111,6 +111,10 @@ def test_every_container_gives_one_answer(tmp_path):
     assert_array_equal(points, untouched)
 
 
+def test_column_names_may_repeat():
+    assert lw.mst(pd.DataFrame([[0, 0], [3, 4]], columns=["x", "x"])).weights.tolist() == [5]
+
+
 def test_a_frame_keeps_its_names():
     assert lw.cluster(pd.DataFrame({"x": [1, 5]}, ["a", "b"])).names == ["a", "b"]
     assert lw.cluster(pd.DataFrame({"x": [1, 5]})).names is None

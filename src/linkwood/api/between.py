@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from linkwood.api.linkage import cluster
+from linkwood.methods.linkages import check_metric
 from linkwood.runtime import memory
 from linkwood.runtime.jobs import Job
 from linkwood.runtime.threads import parallel, steps
@@ -148,12 +149,7 @@ def _deciding_pair(
 
 def _mean_distance(space: Space, method: str, a: np.ndarray, b: np.ndarray) -> float:
     """The distance under a method that averages, in the terms of `tree.replay`."""
-    straight = space.metric in ("euclidean", "minkowski", "precomputed")
-    if method in replay.BY_CENTRES and not (straight and space.parameters.get("p", 2) == 2):
-        raise ValueError(
-            f"{method} linkage measures between centres, which only the Euclidean distance "
-            f"defines; the metric is {space.metric_name}"
-        )
+    check_metric(space, method)
     first, second = (a, _weights(space, method, a)), (b, _weights(space, method, b))
     if method not in replay.BY_CENTRES:
         return _power_mean(space, method, 1, first, second)

@@ -70,9 +70,9 @@ def cluster(
         raise ValueError('genie takes no connectivity; give it a graph with metric="precomputed"')
     with Job(threads, progress):
         if method == "genie":
-            from linkwood.methods.genie import genie_tree
+            from linkwood.methods.genie import checked_threshold, genie_tree
 
-            threshold = 0.3 if gini_threshold is None else gini_threshold
+            threshold = checked_threshold(0.3 if gini_threshold is None else gini_threshold)
             return genie_tree(*forest_of(data, metric, parameters, client=client), threshold)
         if method == "single" and connectivity is None:
             return forest_tree(*forest_of(data, metric, parameters, client=client), method)

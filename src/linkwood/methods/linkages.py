@@ -13,11 +13,7 @@ from linkwood.tree.tree import Tree
 
 def agglomerative(space: Space, method: str, connectivity: Any = None) -> Tree:
     """The hierarchy under any linkage that is not read from a spanning tree."""
-    if method in SQUARED and not _is_euclidean(space):
-        raise ValueError(
-            f"{method} linkage works with centres and sums of squares, which only the Euclidean "
-            f"distance has; for {space.metric_name}, use average, complete or single linkage"
-        )
+    check_metric(space, method)
     if connectivity is not None or isinstance(space, Graph):
         from linkwood.methods.constrained import constrained_linkage
 
@@ -27,8 +23,11 @@ def agglomerative(space: Space, method: str, connectivity: Any = None) -> Tree:
     return matrix_linkage(space, method)
 
 
-def _is_euclidean(space: Space) -> bool:
-    """Given distances are taken on trust."""
-    if space.metric == "minkowski":
-        return space.parameters.get("p", 2) == 2
-    return space.metric in ("euclidean", "precomputed")
+def check_metric(space: Space, method: str) -> None:
+    """Refuse a method that needs centres under a metric without them. Distances pass on trust."""
+    straight = space.metric in ("euclidean", "minkowski", "precomputed")
+    if method in SQUARED and not (straight and space.parameters.get("p", 2) == 2):
+        raise ValueError(
+            f"{method} linkage works with centres and sums of squares, which only the Euclidean "
+            f"distance has; for {space.metric_name}, use average, complete or single linkage"
+        )

@@ -22,7 +22,7 @@ def as_space(data: Any, metric: Any = None, **parameters: Any) -> Space:
         metric = canonical_name(metric)
     elif metric is not None and not callable(metric):
         raise ValueError(f"metric must be a name or a function; got {metric!r}")
-    table = _read(data, metric)
+    table = read_table(data, metric)
     if metric is None:
         metric = _default_metric(table)
     if metric == "precomputed":
@@ -36,9 +36,10 @@ def as_space(data: Any, metric: Any = None, **parameters: Any) -> Space:
 
 def extended(space: Space, new: Any) -> Space:
     """`space` with the rows of `new` after its own. A frame's columns are matched by name."""
+    old = space.table
     if not space.has_points:
         raise ValueError("new rows can be placed only among points, not among given distances")
-    old, added = space.table, matching_table(space.table, new, space.metric)
+    added = matching_table(old, new, space.metric)
     metric_space(added, space.metric, space.parameters)  # its errors number the new rows alone
     if is_sparse(old.values):
         from scipy.sparse import csr_array, vstack
@@ -52,7 +53,7 @@ def extended(space: Space, new: Any) -> Space:
 
 def matching_table(old: Table, new: Any, metric: Any = None) -> Table:
     """`new` as a table with the columns of `old`, in their order."""
-    added, width = _read(new, metric), old.values.shape[1]
+    added, width = read_table(new, metric), old.values.shape[1]
     if added.values.ndim == 1:
         added = added._replace(values=added.values.reshape((-1, 1) if width == 1 else (1, -1)))
     if added.values.shape[1] != width:
@@ -62,13 +63,16 @@ def matching_table(old: Table, new: Any, metric: Any = None) -> Table:
     if metric == "haversine" or not old.columns or added.columns in (None, old.columns):
         return added
     places = {name: place for place, name in enumerate(added.columns or ())}
+    if len(set(old.columns)) < width:
+        raise ValueError("the fit's column names repeat, so the new rows need them in its order")
     for name in old.columns:
         if name not in places:
             raise ValueError(f"the new rows have no column {name!r}")
     return Table(added.values[:, [places[name] for name in old.columns]], added.names, old.columns)
 
 
-def _read(data: Any, metric: Any) -> Table:
+def read_table(data: Any, metric: Any) -> Table:
+    """`data` as a table; under haversine, a frame's latitude and longitude alone."""
     if metric == "haversine" and (frame := as_frame(data)) is not None:
         places = coordinate_columns(frame.columns)
         data = data if places is None else frame[:, list(places)].to_native()
@@ -86,7 +90,7 @@ def _default_metric(table: Table) -> str:
     if table.names and table.columns and sorted(table.names) == sorted(table.columns):
         places = {name: place for place, name in enumerate(table.columns)}
         own = values[np.arange(len(values)), [places[name] for name in table.names]]
-        if (np.abs(own) <= rounding_noise(values)).all():
+        if (np.abs(own) <= rounding_noise(table.stored)).all():
             return "precomputed"
     if _could_be_distances(values):
         raise ValueError(

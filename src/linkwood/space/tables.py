@@ -74,7 +74,10 @@ def as_table(data: Any) -> Table:
     """Check that `data` is a non-empty 1-D or 2-D collection of real numbers."""
     if isinstance(data, Table):
         return data
-    if (frame := as_frame(data)) is not None:
+    pandas = sys.modules.get("pandas")
+    if pandas is not None and isinstance(data, pandas.DataFrame):  # Narwhals refuses repeated names
+        table = _from_pandas(data)
+    elif (frame := as_frame(data)) is not None:
         table = _from_frame(frame)
     elif is_sparse(data):
         table = Table(_canonical_rows(data))
@@ -98,15 +101,17 @@ def as_table(data: Any) -> Table:
 def _from_frame(frame: Any) -> Table:
     import narwhals as nw
 
-    columns = _names(frame.columns)
-    index = nw.maybe_get_index(frame)
-    if index is None:
-        values = frame.to_numpy() if frame.columns else np.empty(frame.shape)
-        return Table(values, None, columns)
+    if nw.maybe_get_index(frame) is not None:
+        return _from_pandas(frame.to_native())
+    values = frame.to_numpy() if frame.columns else np.empty(frame.shape)
+    return Table(values, None, _names(frame.columns))
+
+
+def _from_pandas(frame: Any) -> Table:
+    index = frame.index
     numbered = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-    return Table(
-        frame.to_native().to_numpy(), None if numbered else _names(index.tolist()), columns
-    )
+    names = None if numbered else _names(index.tolist())
+    return Table(frame.to_numpy(), names, _names(frame.columns.tolist()))
 
 
 def _names(labels: list[Any]) -> list[str] | None:
