@@ -8,8 +8,7 @@ import numpy as np
 
 from linkwood.distributed.parts import Parts, is_remote
 from linkwood.distributed.tasks import Future, Tasks
-from linkwood.space.inputs import read_table
-from linkwood.space.inputs import as_space
+from linkwood.space.inputs import as_space, read_table
 from linkwood.space.matrix import rounding_noise
 from linkwood.space.tables import MAX_ROWS, Table, is_sparse
 
