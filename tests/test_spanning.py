@@ -73,15 +73,14 @@ def test_any_thread_count_gives_one_answer(shape, n, d):
 
 
 @pytest.mark.parametrize("shape", ["blobs", "grid", "duplicates"])
-def test_weights_and_a_ceiling(engine, shape):
+def test_weights(engine, shape):
     points = naive.awkward(shape, 300, 2)
     weights = np.random.default_rng(0).choice(
         [0, 0.1, 0.25, 1, 3], 300, p=[0.3, 0.3, 0.2, 0.1, 0.1]
     )
     matrix = naive.reachability(naive.squared_distances(points), 4, weights)
-    ceiling = np.quantile(naive.kruskal(matrix)[1], 0.7, method="lower")
-    edges, keys = naive.kruskal(np.where(matrix <= ceiling, matrix, np.inf))
-    forest = spanning_forest(as_space(points), 4, weights, ceiling)
+    edges, keys = naive.kruskal(matrix)
+    forest = spanning_forest(as_space(points), 4, weights)
     assert_array_equal(forest.edges, edges)
     assert_array_equal(forest.keys, keys)
 

@@ -72,7 +72,8 @@ def reachability(kind, n, d, min_samples):
 
 
 def other_metric(metric, make=lambda: points("clustered", 20_000, 40), shape="20k × 40", **p):
-    peer = fastcluster_vector(metric, **({"extraarg": p["p"]} if p else {}))
+    spelling = metric.replace("chebyshev", "chebychev")
+    peer = fastcluster_vector(spelling, **({"extraarg": p["p"]} if p else {}))
     return Job(f"metric {metric} {shape}", make, heights(metric, **p), {"fastcluster": peer}, 8)
 
 

@@ -20,27 +20,14 @@ def sort_records(keys: np.ndarray, ties: np.ndarray) -> None:
     n, keys = len(keys), keys.view(np.int64)
     spare = np.empty((2, n), np.int64)
 
-    def sort(start: int, stop: int, pending: np.ndarray, longest: int) -> int:
-        pending[0] = start, stop
-        return _radix_sort(
-            keys, ties, spare, np.empty(min(n, _DIGITS) + 1, np.int64), pending, longest
-        )
+    def sort(runs: np.ndarray, passes: int) -> np.ndarray:
+        pending = np.empty((min(n // _SHORT + 1, _DEEPEST * _DIGITS), 2), np.int64)
+        pending[: len(runs)], ends = runs, np.empty(min(n, _DIGITS) + 1, np.int64)
+        return pending[: _radix_sort(keys, ties, spare, ends, pending, len(runs), passes)]
 
-    def stack() -> np.ndarray:
-        return np.empty((min(n // _SHORT + 1, _DEEPEST * _DIGITS), 2), np.int64)
-
-    if n <= _SERIAL:
-        sort(0, n, stack(), n)
-        return
-    runs = stack()
-    runs = runs[: sort(0, n, runs, 0)]
-
-    def finish(first: int, last: int) -> None:
-        pending = stack()
-        for start, stop in runs[first:last].tolist():
-            sort(start, stop, pending, n)
-
-    parallel(finish, len(runs), 1 + len(runs) // 64, "Sorting")
+    runs = sort(np.array([[0, n]]), -1 if n <= _SERIAL else 1)
+    chunk = 1 + len(runs) // min(64, 1 + 2 * n // _SERIAL)
+    parallel(lambda first, last: sort(runs[first:last], -1), len(runs), chunk, "Sorting")
 
 
 def sorted_order(keys: np.ndarray) -> np.ndarray:
@@ -57,15 +44,15 @@ def _radix_sort(
     spare: np.ndarray,
     ends: np.ndarray,
     pending: np.ndarray,
-    longest: int,
+    waiting: int,
+    passes: int,
 ) -> int:
-    """Sort the run in ``pending[0]`` by leading digits, each scaled to its run's own range.
+    """Sort the runs that are `waiting` in `pending` by leading digits, scaled to each one's range.
 
-    With `longest` 0, make one pass only, and return how many runs it left in `pending`.
+    Stop after so many `passes`, unless that is negative, and return how many runs are left.
     """
-    waiting = 1
-    while waiting:
-        waiting -= 1
+    while waiting and passes:
+        waiting, passes = waiting - 1, passes - 1
         start, stop = pending[waiting, 0], pending[waiting, 1]
         digits = _distribute(keys[start:stop], ties[start:stop], spare, start, ends)
         sorted_to = begin = start
@@ -78,8 +65,6 @@ def _radix_sort(
                 sorted_to = end
             begin = end
         _insertion_sort(keys, ties, sorted_to, begin)
-        if not longest:
-            break
     return waiting
 
 

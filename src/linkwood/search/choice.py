@@ -29,7 +29,7 @@ def _useful_tree(space: Points) -> TreeIndex | None:
     n, d = space.values.shape
     if d <= _FEW_COLUMNS:
         tree = TreeIndex(space)
-        tree.chunk = 1 << 13
+        tree.chunk = 1 << (15 - d // 2)
         return tree
     if d > _MANY_COLUMNS and n > 2 * _SAMPLE:
         sample = space.with_values(space.values[:: n // _SAMPLE])

@@ -1,10 +1,26 @@
 """Core keys: how far a row must reach to gather `min_samples`, its own weight included."""
 
+import functools
+
 import numpy as np
 
-from linkwood.runtime.jit import kernel, routine
+from linkwood.runtime.jit import kernel, routine, unsigned
+from linkwood.runtime.lanes import maximum
 from linkwood.runtime.threads import parallel, steps
-from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, new_lists, padded
+from linkwood.search.query import (
+    LIST_LENGTH,
+    Index,
+    Lists,
+    Query,
+    Shortlists,
+    empty,
+    finish,
+    insert,
+    new_lists,
+    new_shortlists,
+    plain_query,
+    tag_of,
+)
 
 UNDECIDED = -1.0
 _KEPT_ENTRIES = 1 << 25
@@ -22,68 +38,91 @@ def core_keys(
     """
     n = len(index.rows)
     weights = np.zeros(0) if weights is None else weights
-    cores, groups = np.empty(n), padded(np.arange(n), np.int32)
-    length = int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1))
-    keep = (length + _SPARE) * n <= max(_KEPT_ENTRIES, 8 * n) and length <= 32
-    length = max(length + _SPARE, 6) if keep else max(length, 1)
-    asking, kept = groups[:n], None
+    needed = max(1, int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1)))
+    keep = (needed + _SPARE) * n <= max(_KEPT_ENTRIES, LIST_LENGTH * n)
+    length = max(needed + _SPARE, LIST_LENGTH) if keep else needed
+    cores, query, kept = np.empty(n), plain_query(n, needed, ceiling), None
+    asking = slots = query.positions
     while len(asking):
         batch = n if keep else max(1, _KEPT_ENTRIES // length)
         lists = new_lists(min(batch, len(asking)), length)
         for start, stop in steps(len(asking), batch):
-            positions = asking[start:stop]
-            index.search(
-                Query(positions, groups[: len(positions)], groups, UNWEIGHTED, ceiling), lists
+            part = query._replace(positions=asking[start:stop], slots=slots[: stop - start])
+            index.search(part, lists)
+            parallel(
+                functools.partial(_read_cores, lists, part, weights, min_samples * SLACK, cores),
+                stop - start,
+                1 << 15,
             )
-            _read_cores(lists, positions, weights, min_samples * SLACK, cores)
         kept, keep = lists if keep else kept, False
         asking, length = asking[cores[asking] == UNDECIDED], min(4 * length, n)
-    if kept is not None:
-        parallel(lambda start, stop: _reweigh(kept, index.rows, cores, start, stop), n, 1 << 15)
-    return cores, kept
+        query = query._replace(needed=length)
+    if kept is None:
+        return cores, None
+    lists = kept if kept.keys.shape[1] == LIST_LENGTH else new_lists(n, LIST_LENGTH)
+
+    def reweigh(start: int, stop: int) -> None:
+        _reweigh(kept, index.rows, cores, new_shortlists(1, LIST_LENGTH), lists, start, stop)
+
+    parallel(reweigh, n, 1 + (1 << 18) // kept.keys.shape[1])
+    return cores, lists
 
 
 @kernel
 def _read_cores(
-    lists: Lists, positions: np.ndarray, weights: np.ndarray, needed: float, cores: np.ndarray
+    lists: Lists,
+    query: Query,
+    weights: np.ndarray,
+    needed: float,
+    cores: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    for slot, position in enumerate(positions):
-        gathered, core, place = weights[position] if len(weights) else 1.0, 0.0, 0
-        while gathered < needed:
-            if place == lists.keys.shape[1]:
-                core = UNDECIDED
+    for slot in range(start, stop):
+        position, keys, others = query.positions[slot], lists.keys[slot], lists.positions[slot]
+        gathered, core = weights[position] if len(weights) else 1.0, 0.0
+        for place in range(len(keys)):
+            if gathered >= needed:
                 break
-            other = lists.positions[slot, place]
-            if other < 0:
-                core = np.inf
+            core = keys[place]
+            if others[place] < 0:
                 break
-            gathered += weights[other] if len(weights) else 1.0
-            core, place = lists.keys[slot, place], place + 1
+            gathered += weights[others[place]] if len(weights) else 1.0
+        if gathered < needed:
+            core = np.inf if others[-1] < 0 and core >= query.ceiling else UNDECIDED
         cores[position] = core
 
 
 @kernel
-def _reweigh(lists: Lists, rows: np.ndarray, cores: np.ndarray, start: int, stop: int) -> None:
+def _reweigh(
+    given: Lists,
+    rows: np.ndarray,
+    cores: np.ndarray,
+    short: Shortlists,
+    lists: Lists,
+    start: int,
+    stop: int,
+) -> None:
     """Raise each entry to its mutual reachability, and keep those that no unlisted row can precede.
 
-    An unlisted row's key is at least the last entry's, and so is its reachability.
+    An unlisted row's key is at least the last entry's, and so is its reachability. `lists` may be
+    `given` itself.
     """
     for position in range(start, stop):
-        keys, others, own = lists.keys[position], lists.positions[position], cores[position]
-        floor, count = keys[-1] if others[-1] < 0 else _just_below(keys[-1]), 0
+        keys, others, own = given.keys[position], given.positions[position], cores[position]
+        floor = keys[-1] if others[-1] < 0 else _just_below(keys[-1])
+        empty(short, 0, max(floor, _just_below(own)))
         for place in range(len(keys)):
-            other = others[place]
-            if other < 0:
+            if others[place] < 0:
                 break
-            key = max(keys[place], own, cores[other])
-            if key <= floor:
-                at, count = count, count + 1
-                while at and (keys[at - 1], rows[others[at - 1]]) > (key, rows[other]):
-                    keys[at], others[at] = keys[at - 1], others[at - 1]
-                    at -= 1
-                keys[at], others[at] = key, other
-        for place in range(count, len(keys)):
-            keys[place], others[place] = max(floor, _just_below(own)), -1
+            other = unsigned(others[place])
+            insert(
+                short,
+                0,
+                maximum(maximum(keys[place], own), cores[other]),
+                tag_of(rows[other], other),
+            )
+        finish(short, 0, lists, position)
 
 
 @routine

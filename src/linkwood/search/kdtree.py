@@ -47,6 +47,53 @@ def build(values: np.ndarray, leaf_size: int) -> KdTree:
         size = max(cached, largest // 64) if largest > 4 * cached else leaf_size
 
 
+@routine
+def leaf_of(nodes: np.ndarray, node: int, position: int) -> int:
+    """The leaf that owns `position`, found from a node that doesn't lie beyond it."""
+    while position >= nodes[node, STOP]:
+        node = signed(nodes[node, PARENT])
+    while nodes[node, LEFT]:
+        left = signed(nodes[node, LEFT])
+        node = left + (position >= nodes[left, STOP])
+    return node
+
+
+@routine
+def size_of(nodes: np.ndarray, node: int) -> int:
+    return nodes[unsigned(node), STOP] - nodes[unsigned(node), START]
+
+
+@routine
+def above(nodes: np.ndarray, node: int, size: int) -> int:
+    """The highest ancestor with at most `size` points, or the node itself."""
+    while node and size_of(nodes, nodes[unsigned(node), PARENT]) <= size:
+        node = signed(nodes[unsigned(node), PARENT])
+    return node
+
+
+@routine
+def ascend(nodes: np.ndarray, leaf: int, stack: np.ndarray) -> int:
+    """Stack a node on its ever larger siblings, which make up the tree. Return their number."""
+    count = signed(nodes[leaf, DEPTH]) + 1
+    stack[count - 1] = leaf
+    for place in range(count - 2, -1, -1):
+        parent = unsigned(nodes[unsigned(leaf), PARENT])
+        stack[unsigned(place)] = 2 * signed(nodes[parent, LEFT]) + 1 - leaf
+        leaf = signed(parent)
+    return count
+
+
+@routine
+def descend(tree: KdTree, node: int, value: float, stack: np.ndarray, count: int) -> int:
+    """Stack a node's children, with the one nearer to `value` on its axis on top."""
+    axis, left = unsigned(tree.nodes[node, AXIS]), unsigned(tree.nodes[node, LEFT])
+    right = left + unsigned(1)
+    beyond = value > tree.boxes[left, axis, 1] / 2 + tree.boxes[right, axis, 0] / 2
+    stack[unsigned(count)] = left if beyond else right
+    stack[unsigned(count + 1)] = right if beyond else left
+    return count + 2
+
+
 def _leaf_sizes(nodes: np.ndarray) -> np.ndarray:
     return np.where(nodes[:, LEFT] == 0, nodes[:, STOP] - nodes[:, START], 0)
 

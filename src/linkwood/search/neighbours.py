@@ -45,6 +45,7 @@ def nearest(
         slots[askers] = np.arange(count)
         slots = slots[index.rows]
     positions = np.flatnonzero(slots >= 0).astype(np.int32)
+    plain = groups is None and not len(weighting.values)
     groups = padded(index.rows if groups is None else groups[index.rows], np.int32)
     if len(weighting.values):
         weighting = weighting._replace(values=padded(weighting.values[index.rows]))
@@ -52,6 +53,6 @@ def nearest(
     if isinstance(ceiling, np.ndarray):
         index.search(query._replace(limits=ceiling[index.rows]), lists)
     else:
-        index.search(query._replace(ceiling=float(ceiling)), lists)
+        index.search(query._replace(ceiling=float(ceiling), needed=k * plain), lists)
     lists.keys[lists.positions < 0] = np.inf
     return Neighbours(np.append(index.rows, np.int32(-1))[lists.positions], lists.keys)

@@ -17,6 +17,9 @@ from linkwood.space.edges import LAST
 WIDTH = 16
 """Lanes in the vectors that searches compute with."""
 
+LIST_LENGTH = 8
+"""The entries in a list that Borůvka's algorithm starts from."""
+
 _BLOCK = 4
 
 
@@ -85,13 +88,16 @@ class Query(NamedTuple):
     """
     limits: np.ndarray = np.zeros(0)
     """If not empty: per position, a ceiling of its own, which replaces the common one."""
+    needed: int = 0
+    """Above 0 in a `plain_query`: a list may end early once it has this many entries."""
 
 
 class Lists(NamedTuple):
     """Per slot, the nearest outsiders in order, as int32 positions and their keys.
 
     Outsiders that are not listed come after the last entry. A list that isn't full ends with
-    position −1 and a key that every unlisted outsider exceeds.
+    position −1 and a key that every unlisted outsider exceeds. Between its first and its last −1,
+    it may hold anything.
     """
 
     keys: np.ndarray
@@ -105,6 +111,12 @@ class Index(Protocol):
     """The row at each position: int32."""
 
     def search(self, query: Query, lists: Lists) -> None: ...
+
+
+def plain_query(n: int, needed: int, ceiling: float = LARGEST) -> Query:
+    """All `n` positions ask for their nearest others, each into its own slot."""
+    groups = padded(np.arange(n, dtype=np.int32), np.int32)
+    return Query(groups[:n], groups[:n], groups, UNWEIGHTED, ceiling, needed=needed)
 
 
 def new_lists(slots: int, length: int) -> Lists:
@@ -141,12 +153,16 @@ def tag_of(row: int, position: int) -> int:
 
 
 @routine
-def begin(short: Shortlists, asker: int, query: Query, position: int) -> None:
-    """Empty a shortlist for the asker at `position`."""
+def empty(short: Shortlists, asker: int, limit: float) -> None:
     for place in range(short.keys.shape[1]):
         short.keys[asker, place], short.tags[asker, place] = np.inf, LAST
-    limit = query.limits[unsigned(position)] if len(query.limits) else query.ceiling
     short.limits[asker], short.limit_tags[asker] = limit, LAST
+
+
+@routine
+def begin(short: Shortlists, asker: int, query: Query, position: int) -> None:
+    """Empty a shortlist for the asker at `position`."""
+    empty(short, asker, query.limits[unsigned(position)] if len(query.limits) else query.ceiling)
     heed_bound(short, asker, query, query.groups[unsigned(position)])
 
 

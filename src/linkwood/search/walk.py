@@ -1,14 +1,28 @@
 """Searches a k-d tree. The askers of one leaf walk it together, one in each lane of a vector."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
 from linkwood.runtime.lanes import bits, first_bit, load, maximum, minimum, splat
-from linkwood.runtime.threads import parallel
+from linkwood.runtime.threads import Result, parallel
 from linkwood.search import kdtree
-from linkwood.search.kdtree import AXIS, DEPTH, LEFT, LOWEST_ROW, PARENT, START, STOP, KdTree
+from linkwood.search.kdtree import (
+    AXIS,
+    DEPTH,
+    LEFT,
+    LOWEST_ROW,
+    PARENT,
+    START,
+    STOP,
+    KdTree,
+    ascend,
+    descend,
+    leaf_of,
+    size_of,
+)
 from linkwood.search.query import (
     WIDTH,
     Lists,
@@ -22,10 +36,14 @@ from linkwood.search.query import (
     settle,
     tag_of,
 )
-from linkwood.space.formulas import Formula
+from linkwood.search.sketch import new_sketch, sketch_lists
+from linkwood.space.base import LARGEST
+from linkwood.space.formulas import Formula, SquaredEuclidean
 from linkwood.space.points import Points
 
 MIXED = -1
+_TOGETHER = 256
+_LONGEST_SKETCH = 512
 
 
 class Summary(NamedTuple):
@@ -50,27 +68,48 @@ class TreeIndex:
 
     def __init__(self, space: Points) -> None:
         self.formula = space.formula
-        self.tree = kdtree.build(space.values, WIDTH if space.cost < 5 else 2 * WIDTH)
+        self.tree = kdtree.build(space.values, 2 * WIDTH)
         self.rows = self.tree.rows
         self.depth = int(self.tree.nodes[:, DEPTH].max())
         self.chunk = 16 * WIDTH
         """Askers in one task; `probe` raises it where searches are cheap."""
 
     def search(self, query: Query, lists: Lists) -> None:
-        self.work(query, lists)
+        if 0 < query.needed <= _LONGEST_SKETCH and type(self.formula) is SquaredEuclidean:
+            query = self._sketch(query, lists)
+        if len(query.positions):
+            self.work(query, lists)
 
     def work(self, query: Query, lists: Lists) -> int:
-        """Search, and return the number of vectors of keys that it took."""
+        """Search in float64, and return the number of vectors of keys that it took."""
         summary, length = self.summarise(query), lists.keys.shape[1]
 
-        def walk(start: int, stop: int) -> int:
-            part = query._replace(
-                positions=query.positions[start:stop], slots=query.slots[start:stop]
-            )
+        def walk(part: Query) -> int:
             return _search(self.tree, self.formula, summary, part, self.packet(length), lists)
 
+        return sum(self._in_parts(walk, query))
+
+    def _sketch(self, query: Query, lists: Lists) -> Query:
+        """Answer what float32 can, and return the rest of the query."""
+        columns, length, last = len(self.tree.columns), lists.keys.shape[1], query.needed - 1
+
+        def draw(part: Query) -> np.ndarray:
+            sketch = new_sketch(columns, length, query.needed, self.depth)
+            sketch_lists(self.tree, part, sketch, lists)
+            short = lists.positions[:, last][part.slots] < 0
+            short[short] = lists.keys[part.slots[short], last] < query.ceiling
+            return short
+
+        short = np.concatenate([np.zeros(0, bool), *self._in_parts(draw, query)])
+        return query._replace(positions=query.positions[short], slots=query.slots[short])
+
+    def _in_parts(self, work: Callable[[Query], Result], query: Query) -> list[Result]:
+        def part(start: int, stop: int) -> Result:
+            positions, slots = query.positions[start:stop], query.slots[start:stop]
+            return work(query._replace(positions=positions, slots=slots))
+
         chunk = min(self.chunk, max(16 * WIDTH, len(query.positions) // 16))
-        return sum(parallel(walk, len(query.positions), chunk, "Searching neighbours"))
+        return parallel(part, len(query.positions), chunk, "Searching neighbours")
 
     def search_guests(self, guests: np.ndarray, query: Query, lists: Lists) -> None:
         """Search for points that are not in the tree, and can't be found themselves.
@@ -79,14 +118,12 @@ class TreeIndex:
         """
         summary, length = self.summarise(query), lists.keys.shape[1]
 
-        def walk(start: int, stop: int) -> None:
-            part = query._replace(
-                positions=query.positions[start:stop], slots=query.slots[start:stop]
-            )
-            packet, points = self.packet(length), frozen(guests[start:stop])
+        def walk(part: Query) -> None:
+            first = part.positions[0] - len(self.rows)
+            packet, points = self.packet(length), frozen(guests[first : first + len(part.slots)])
             _search_guests(self.tree, self.formula, summary, part, points, packet, lists)
 
-        parallel(walk, len(guests), self.chunk, "Searching neighbours")
+        self._in_parts(walk, query)
 
     def __sizeof__(self) -> int:
         return sum(array.nbytes for array in self.tree)
@@ -137,13 +174,21 @@ def _search(
     tree: KdTree, formula: Formula, summary: Summary, query: Query, packet: Packet, lists: Lists
 ) -> int:
     nodes, positions = tree.nodes, query.positions
-    leaf = done = work = 0
+    leaf = done = work = tried = 0
     while done < len(positions):
-        while positions[done] >= nodes[leaf, STOP]:
-            leaf = signed(nodes[leaf, PARENT])
-        while nodes[leaf, LEFT]:
-            left = signed(nodes[leaf, LEFT])
-            leaf = left + (positions[done] >= nodes[left, STOP])
+        leaf = leaf_of(nodes, leaf, positions[done])
+        if len(query.bounds) and positions[done] >= tried and summary.groups[leaf] != MIXED:
+            home = _pure_ancestor(nodes, summary, leaf)
+            floor, tried = (
+                _clearance(tree, formula, summary, query, packet, home),
+                nodes[home, STOP],
+            )
+            if floor >= 0:
+                while done < len(positions) and positions[done] < tried:
+                    slot, done = unsigned(query.slots[done]), done + 1
+                    for place in (0, -1):
+                        lists.keys[slot, place], lists.positions[slot, place] = floor, -1
+                continue
         count = 0
         for position in positions[done : done + WIDTH]:
             if position >= nodes[leaf, STOP]:
@@ -155,6 +200,45 @@ def _search(
             finish(packet.short, lane, lists, unsigned(query.slots[done + lane]))
         done += count
     return work
+
+
+@routine
+def _pure_ancestor(nodes: np.ndarray, summary: Summary, node: int) -> int:
+    """The highest ancestor, of moderate size, whose points are all in one group."""
+    while node:
+        parent = signed(nodes[node, PARENT])
+        if summary.groups[parent] == MIXED or size_of(nodes, parent) > _TOGETHER:
+            break
+        node = parent
+    return node
+
+
+@routine
+def _clearance(
+    tree: KdTree, formula: Formula, summary: Summary, query: Query, packet: Packet, home: int
+) -> float:
+    """A floor for all points of a node, if all outsiders lie beyond their group's bound; else −1."""
+    group, own, stack = summary.groups[home], tree.boxes[home], packet.stack
+    waiting, bound, least = ascend(tree.nodes, home, stack), query.bounds[group], LARGEST
+    while waiting:
+        waiting -= 1
+        node = stack[unsigned(waiting)]
+        if summary.groups[node] == group:
+            continue
+        box, total = tree.boxes[node], formula.start(0.0)
+        for column in range(len(own)):
+            near = minimum(maximum(box[column, 0], own[column, 0]), own[column, 1])
+            total = formula.step(
+                total, near, minimum(maximum(near, box[column, 0]), box[column, 1])
+            )
+        key = query.weighting.apply(formula.finish(total), summary.least[home], summary.least[node])
+        if key > bound:
+            least = minimum(least, key)
+        elif tree.nodes[node, LEFT]:
+            waiting = descend(tree, node, own[tree.nodes[node, AXIS], 0], stack, waiting)
+        else:
+            return -1.0
+    return maximum(bound, least * 0.999 - 2.0**-1000)
 
 
 @kernel
@@ -210,12 +294,7 @@ def walk(
     rounding included, so it never exceeds the key of a point in the box: no margin is needed.
     """
     nodes, stack, short = tree.nodes, packet.stack, packet.short
-    waiting = signed(nodes[leaf, DEPTH]) + 1
-    stack[waiting - 1] = leaf
-    for place in range(waiting - 2, -1, -1):
-        parent = unsigned(nodes[unsigned(leaf), PARENT])
-        stack[place] = 2 * signed(nodes[parent, LEFT]) + 1 - leaf
-        leaf = signed(parent)
+    waiting = ascend(nodes, leaf, stack)
     groups, values = load(packet.groups, 0, WIDTH), load(packet.values, 0, WIDTH)
     work = 0
     while waiting:
@@ -237,14 +316,9 @@ def walk(
             lanes ^= tied & ~bits(load(short.limit_tags, 0, WIDTH) > lowest_tag)
             if not lanes:
                 continue
-        left = unsigned(nodes[node, LEFT])
-        if left:
-            axis, right = unsigned(nodes[node, AXIS]), left + unsigned(1)
-            middle = tree.boxes[left, axis, 1] / 2 + tree.boxes[right, axis, 0] / 2
-            beyond = packet.columns[axis, unsigned(first_bit(lanes))] > middle
-            stack[unsigned(waiting)] = left if beyond else right
-            stack[unsigned(waiting + 1)] = right if beyond else left
-            waiting += 2
+        if nodes[node, LEFT]:
+            value = packet.columns[unsigned(nodes[node, AXIS]), unsigned(first_bit(lanes))]
+            waiting = descend(tree, node, value, stack, waiting)
             continue
         start, stop = signed(nodes[node, START]), signed(nodes[node, STOP])
         while lanes:

@@ -3,32 +3,45 @@
 Each position keeps a list of its nearest outsiders. The first of them that is still outside is its
 least edge. Once all have joined its component, the list's end is a *floor* under its edges, and it
 searches again only if that floor comes before the best edge that its component already knows.
+
+The first rounds run within regions of positions, side by side and in the cache. There a component
+that would have to search, or whose least edge leaves the region, just waits.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
+from linkwood.runtime.lanes import first_bit, minimum
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.threads import parallel
-from linkwood.search.query import Index, Lists, Query, Weighting, padded
+from linkwood.search.query import LIST_LENGTH, Index, Lists, Query, Weighting, padded
+from linkwood.space.base import LARGEST
 from linkwood.space.edges import LAST, edge_code
 from linkwood.spanning.kruskal import Edges
 
+REGION = 1 << 15
 _CHUNK = 1 << 16
 _FLOOR = -1
 
 
 class _Points(NamedTuple):
-    """By position: the row, the component, and the least edge's far end (or _FLOOR) and key."""
+    """By position: the row, the component, and the least edge's far end (or _FLOOR) and key.
+
+    Only the positions from `start` to `stop` take part, and their components are numbered from
+    `start`. So what another thread writes beyond them never equals a number of theirs.
+    """
 
     rows: np.ndarray
     groups: np.ndarray
     targets: np.ndarray
     keys: np.ndarray
     lists: Lists
+    start: int
+    stop: int
 
 
 class _Best(NamedTuple):
@@ -38,52 +51,109 @@ class _Best(NamedTuple):
     sources: np.ndarray
 
 
-def boruvka(
-    index: Index,
-    lists: Lists,
-    weighting: Weighting,
-    ceiling: float,
-    groups: np.ndarray | None = None,
-) -> Edges:
-    """The minimum spanning forest up to `ceiling`, in no order.
+class _Joined(NamedTuple):
+    edges: Edges
+    sizes: np.ndarray
+    """Of the components that are left."""
+    active: np.ndarray
+    """The positions whose lists still hold an outsider."""
 
-    `lists` holds each position's nearest outsiders, and is overwritten. `groups`, numbered from 0
+
+def boruvka(
+    index: Index, lists: Lists, weighting: Weighting, groups: np.ndarray | None = None
+) -> Edges:
+    """The minimum spanning forest, in no order.
+
+    `lists` holds each position's `LIST_LENGTH` nearest outsiders, and is overwritten. `groups`, numbered from 0
     without gaps, are components that count as joined already.
     """
     n = len(index.rows)
-    groups = padded(np.arange(n) if groups is None else groups, np.int32)
-    sizes = np.bincount(groups[:n]).astype(np.int32)
-    points = _Points(
-        index.rows, groups, lists.positions[:, 0].copy(), lists.keys[:, 0].copy(), lists
-    )
+    numbers = padded(np.arange(n, dtype=np.int32) if groups is None else groups, np.int32)
+    numbers[n:] = -1  # the component of position −1
+    points = _Points(index.rows, numbers, np.empty(n, np.int32), np.empty(n), lists, 0, n)
+
+    def within(start: int, stop: int) -> _Joined:
+        sizes = np.ones(stop - start, np.int32)
+        return _join(points._replace(start=start, stop=stop), sizes, numbers[start:stop].copy())
+
+    def search(asking: np.ndarray, bounds: np.ndarray) -> None:
+        index.search(Query(asking, asking, numbers, weighting, LARGEST, bounds), lists)
+
+    if groups is not None:
+        sizes = np.bincount(groups).astype(np.int32)
+        return _join(points, sizes, np.arange(n, dtype=np.int32), search).edges
+    size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 8 else n
+    parts, count = parallel(within, n, size, "Joining components"), 0
+    for place, part in enumerate(parts):
+        numbers[:n][place * size : (place + 1) * size] += count - place * size
+        count += len(part.sizes)
+    edges, sizes, active = zip(*parts, strict=True)
+    last = _join(points, np.concatenate(sizes), np.concatenate(active), search, fresh=False).edges
+    return Edges(*map(np.concatenate, zip(*edges, last, strict=True)))
+
+
+def _join(
+    points: _Points,
+    sizes: np.ndarray,
+    active: np.ndarray,
+    search: Callable[[np.ndarray, np.ndarray], None] | None = None,
+    fresh: bool = True,
+) -> _Joined:
+    """Run rounds to the end or, without `search`, while they pay."""
     total = count = len(sizes)
     edges = Edges(np.empty(total - 1), np.empty(total - 1, np.int64))
-    scratch = np.empty(n, np.int32)
+    groups, numbers = points.groups[points.start : points.stop], np.empty(total, np.int32)
+    scratch = np.empty(len(groups), np.int32)
+    if fresh:
+        active = _kept(_read_lists, points, active)
     while count > 1:
-        report("Joining components", total - count, total)
-        best = _Best(np.full(count, ceiling), np.full(count, -1, np.int32))
-        _elect(points, scratch[:0], best)
+        best = _Best(np.full(count, LARGEST), np.full(count, -1, np.int32))
+        _elect(points, active, best)
         # The largest component has the dearest search. It sits out, and the others come to it.
-        largest = int(sizes[:count].argmax())
-        asking = _undecided(points, best, largest, scratch)
-        if len(asking):
-            index.search(Query(asking, asking, groups, weighting, ceiling, best.keys.copy()), lists)
-            _elect(points, asking, best)
-        best.sources[largest] = -1
-        left = _merge(points, best, singletons(count), sizes, scratch, edges, total - count)
-        if left == count:
+        resting = int(sizes[:count].argmax()) if search else -1
+        asking = _undecided(points, best, resting, scratch)
+        if search and len(asking):
+            report("Joining components", total - count, total)
+            search(asking, best.keys.copy())
+            found = _kept(_read_lists, points, asking)
+            _elect(points, found, best)
+            active = np.concatenate([active, found])
+        best.sources[resting if search else points.groups[asking] - points.start] = -1
+        before = count
+        count = _merge(points, best, singletons(count), sizes, numbers, edges, total - count)
+        parallel(
+            lambda start, stop: _renumber(groups[start:stop], numbers, points.start),
+            len(groups),
+            _CHUNK,
+        )
+        active = _kept(_advance, points, active)
+        if before - count <= (0 if search else before // 3):
             break
-        count = left
-        np.take(scratch, groups[:n], out=groups[:n], mode="wrap")
-        parallel(lambda start, stop: _advance(points, start, stop), n, _CHUNK)
-    return Edges(edges.keys[: total - count], edges.codes[: total - count])
+    made = total - count
+    return _Joined(Edges(edges.keys[:made], edges.codes[:made]), sizes[:count], active)
 
 
 def _undecided(points: _Points, best: _Best, resting: int, scratch: np.ndarray) -> np.ndarray:
     def collect(start: int, stop: int) -> np.ndarray:
-        return scratch[start : _collect_undecided(points, best, resting, start, stop, scratch)]
+        found = scratch[start:stop]
+        return found[: _collect_undecided(points, best, resting, points.start + start, found)]
 
     return np.concatenate(parallel(collect, len(scratch), _CHUNK))
+
+
+def _kept(step: Callable[..., int], points: _Points, positions: np.ndarray) -> np.ndarray:
+    """The positions that still have an outsider after a step, which moves them to the front."""
+
+    def keep(start: int, stop: int) -> np.ndarray:
+        return positions[start : start + step(points, positions[start:stop])]
+
+    return np.concatenate([positions[:0], *parallel(keep, len(positions), REGION)])
+
+
+@routine
+def _group(points: _Points, position: int) -> int:
+    """A position's component, counted from 0."""
+    return points.groups[unsigned(position)] - points.start
 
 
 @routine
@@ -98,41 +168,48 @@ def _best_code(points: _Points, best: _Best, group: int) -> int:
 
 
 @kernel
-def _elect(points: _Points, searched: np.ndarray, best: _Best) -> None:
-    """Enter the edges of the positions just `searched`, or of all if there are none."""
-    for i in range(len(searched) or len(points.targets)):
-        position = unsigned(searched[i] if len(searched) else i)
-        if len(searched):
-            points.targets[position] = points.lists.positions[position, 0]
-            points.keys[position] = points.lists.keys[position, 0]
-        target, key, group = (
-            points.targets[position],
-            points.keys[position],
-            unsigned(points.groups[position]),
-        )
-        better = (target != _FLOOR) & (key < best.keys[group])
-        if (target != _FLOOR) & (key == best.keys[group]):
-            better = _code(points, position, target) < _best_code(points, best, group)
-        best.keys[group] = key if better else best.keys[group]
-        best.sources[group] = signed(position) if better else best.sources[group]
+def _read_lists(points: _Points, positions: np.ndarray) -> int:
+    """Start on new lists."""
+    count = 0
+    for each in positions:
+        position = unsigned(each)
+        points.targets[position] = points.lists.positions[position, 0]
+        points.keys[position] = points.lists.keys[position, 0]
+        positions[unsigned(count)] = each
+        count += points.targets[position] != _FLOOR
+    return count
+
+
+@kernel
+def _elect(points: _Points, active: np.ndarray, best: _Best) -> None:
+    for each in active:
+        position = unsigned(each)
+        key, group = points.keys[position], unsigned(_group(points, position))
+        least, source = best.keys[group], best.sources[group]
+        better = key < least
+        if key == least:
+            code = _code(points, position, points.targets[position])
+            better = code < _best_code(points, best, group)
+        best.keys[group] = minimum(key, least)
+        best.sources[group] = source ^ ((source ^ each) & -signed(better))
 
 
 @kernel
 def _collect_undecided(
-    points: _Points, best: _Best, resting: int, start: int, stop: int, found: np.ndarray
+    points: _Points, best: _Best, resting: int, start: int, found: np.ndarray
 ) -> int:
-    end = start
-    for i in range(start, stop):
+    count = 0
+    for i in range(start, start + len(found)):
         position = unsigned(i)
-        group, floor = unsigned(points.groups[position]), points.keys[position]
-        open_ended = (points.targets[position] == _FLOOR) & (points.groups[position] != resting)
-        undecided = open_ended & (floor < best.keys[group])
-        if open_ended & (floor == best.keys[group]):
-            last = points.lists.positions[position, -1]
-            undecided = last >= 0 and _code(points, i, last) < _best_code(points, best, group)
-        found[unsigned(end)] = i
-        end += undecided
-    return end
+        group, floor = unsigned(_group(points, position)), points.keys[position]
+        if floor <= best.keys[group]:
+            undecided = (points.targets[position] == _FLOOR) & (points.groups[position] != resting)
+            if undecided & (floor == best.keys[group]):
+                last = points.lists.positions[position, -1]
+                undecided = last >= 0 and _code(points, i, last) < _best_code(points, best, group)
+            found[unsigned(count)] = i
+            count += undecided
+    return count
 
 
 @kernel
@@ -148,9 +225,9 @@ def _merge(
     """Take the best edges, give each old component its new number, and count the new ones."""
     for group in range(len(sets)):
         source = best.sources[group]
-        if source >= 0:
-            target = points.targets[unsigned(source)]
-            a, b = find(sets, group), find(sets, points.groups[unsigned(target)])
+        target = points.targets[unsigned(max(source, points.start))]
+        if source >= 0 and points.start <= target < points.stop:
+            a, b = find(sets, group), find(sets, _group(points, target))
             if a != b:
                 sizes[unsigned(unite(sets, a, b))] = sizes[unsigned(a)] + sizes[unsigned(b)]
                 edges.keys[unsigned(made)] = best.keys[group]
@@ -166,21 +243,23 @@ def _merge(
 
 
 @kernel
-def _advance(points: _Points, start: int, stop: int) -> None:
-    """Move each position on to the first outsider in its list, or to the list's floor."""
-    groups, lists = points.groups, points.lists
-    for i in range(start, stop):
-        position = unsigned(i)
-        target, group = points.targets[position], groups[position]
-        if target == _FLOOR or groups[unsigned(target)] != group:
-            continue
-        last = lists.keys.shape[1] - 1
-        place, target = last, _FLOOR
-        for each in range(last, 0, -1):
-            other = lists.positions[position, unsigned(each)]
-            outside = (other >= 0) & (groups[unsigned(max(other, 0))] != group)
-            place, target = each if outside else place, other if outside else target
-        points.targets[position], points.keys[position] = (
-            target,
-            lists.keys[position, unsigned(place)],
-        )
+def _renumber(groups: np.ndarray, numbers: np.ndarray, first: int) -> None:
+    for i in range(len(groups)):
+        groups[i] = first + numbers[unsigned(groups[i] - first)]
+
+
+@kernel
+def _advance(points: _Points, active: np.ndarray) -> int:
+    """Move each position on to its list's first outsider or floor."""
+    lists, groups, count = points.lists, points.groups, 0
+    for each in active:
+        position, ends = unsigned(each), 0
+        group = groups[position]
+        for place in range(LIST_LENGTH):
+            ends |= signed(groups[lists.positions[position, place]] != group) << place
+        first = unsigned(first_bit(ends | 1 << (LIST_LENGTH - 1)))
+        target = signed(lists.positions[position, first]) if ends else _FLOOR
+        points.targets[position], points.keys[position] = target, lists.keys[position, first]
+        active[unsigned(count)] = each
+        count += target != _FLOOR
+    return count

@@ -8,14 +8,15 @@ from linkwood.runtime.sorting import sort_records
 from linkwood.search.choice import build_index
 from linkwood.search.cores import core_keys
 from linkwood.search.query import (
+    LIST_LENGTH,
     UNWEIGHTED,
     Index,
     Lists,
-    Query,
     Reachability,
     Weighting,
     new_lists,
     padded,
+    plain_query,
 )
 from linkwood.space.base import LARGEST, Space
 from linkwood.space.duplicates import Duplicates, find_duplicates
@@ -47,27 +48,26 @@ def spanning_forest(
     space: Space,
     min_samples: float = 1,
     weights: np.ndarray | None = None,
-    ceiling: float = LARGEST,
     *,
     cores: np.ndarray | None = None,
 ) -> Forest:
-    """The forest under max(key, core(a), core(b)), without keys above `ceiling`.
+    """The forest under max(key, core(a), core(b)).
 
     A row's core is the key at which it has gathered `min_samples` of the non-negative `weights`
-    (default: 1 each), its own included; it is infinite if that never happens up to the ceiling.
+    (default: 1 each), its own included; it is infinite if that never happens.
     Where `space` is part of a larger input, its `cores` are given instead.
     """
     dense = min_samples > 1 or weights is not None
     small = space.n**2 * (space.cost + 8) <= PRIM_WORK
     duplicates = find_duplicates(space.values) if isinstance(space, Points) and not small else None
     if duplicates is None or not isinstance(space, Points):
-        edges, cores = _forest(space, min_samples if dense else None, weights, ceiling, cores)
+        edges, cores = _forest(space, min_samples if dense else None, weights, cores)
     else:
         distinct = space.with_values(space.values.take(duplicates.distinct, axis=0))
         weights = np.bincount(duplicates.kinds, weights).astype(np.float64) if dense else None
         cores = None if cores is None else cores[duplicates.distinct]
-        edges, cores = _forest(distinct, min_samples if dense else None, weights, ceiling, cores)
-        edges = _with_copies(edges, cores, duplicates, ceiling)
+        edges, cores = _forest(distinct, min_samples if dense else None, weights, cores)
+        edges = _with_copies(edges, cores, duplicates)
         cores = None if cores is None else cores[duplicates.kinds]
     if not isinstance(space, Graph):
         sort_records(*edges)
@@ -78,8 +78,9 @@ def joining_edges(space: Space, groups: np.ndarray, cores: np.ndarray | None = N
     """The least edges that join `groups` (numbered from 0, without gaps) into one, in order."""
     index = build_index(space)
     weighting = UNWEIGHTED if cores is None else Reachability(padded(cores[index.rows]))
-    lists = Lists(np.full((space.n, 1), -1.0), np.full((space.n, 1), -1, np.int32))
-    edges = boruvka(index, lists, weighting, LARGEST, groups[index.rows])
+    shape = space.n, LIST_LENGTH
+    lists = Lists(np.full(shape, -1.0), np.full(shape, -1, np.int32))
+    edges = boruvka(index, lists, weighting, groups[index.rows])
     sort_records(*edges)
     return edges
 
@@ -88,51 +89,45 @@ def _forest(
     space: Space,
     min_samples: float | None,
     weights: np.ndarray | None,
-    ceiling: float,
     cores: np.ndarray | None,
 ) -> tuple[Edges, np.ndarray | None]:
     index = lists = None
     weighting = UNWEIGHTED
     if min_samples is not None:
         index, cores = build_index(space), np.empty(space.n)
-        found, lists = core_keys(index, min_samples, _arranged(weights, index), ceiling)
+        found, lists = core_keys(index, min_samples, _arranged(weights, index), LARGEST)
         cores[index.rows], weighting = found, Reachability(padded(found))
     if isinstance(space, Graph):
-        return kruskal(space.n, _graph_edges(space, cores, ceiling)), cores
+        return kruskal(space.n, _graph_edges(space, cores)), cores
     if space.n**2 * (space.cost + 8) <= PRIM_WORK:
-        return prim(space, np.zeros(space.n) if cores is None else cores, ceiling), cores
+        return prim(space, np.zeros(space.n) if cores is None else cores), cores
     index = index or build_index(space)
     if cores is not None and min_samples is None:
         weighting = Reachability(padded(cores[index.rows]))
-    lists = lists or _first_lists(index, 6 if space.cost <= 3 else 8, weighting, ceiling)
-    return boruvka(index, lists, weighting, ceiling), cores
+    return boruvka(index, lists or _first_lists(index, weighting), weighting), cores
 
 
 def _arranged(weights: np.ndarray | None, index: Index) -> np.ndarray | None:
     return None if weights is None else weights[index.rows]
 
 
-def _first_lists(index: Index, length: int, weighting: Weighting, ceiling: float) -> Lists:
+def _first_lists(index: Index, weighting: Weighting) -> Lists:
     n = len(index.rows)
-    lists, groups = new_lists(n, length), padded(np.arange(n, dtype=np.int32), np.int32)
-    index.search(Query(groups[:n], groups[:n], groups, weighting, ceiling), lists)
+    lists, query = new_lists(n, LIST_LENGTH), plain_query(n, int(weighting is UNWEIGHTED))
+    index.search(query._replace(weighting=weighting), lists)
     return lists
 
 
-def _graph_edges(graph: Graph, cores: np.ndarray | None, ceiling: float) -> Edges:
-    if cores is None and ceiling == LARGEST:
+def _graph_edges(graph: Graph, cores: np.ndarray | None) -> Edges:
+    if cores is None:
         return Edges(graph.keys.copy(), graph.codes.copy())
-    keys = graph.keys
-    if cores is not None:
-        low, high = edge_ends(graph.codes)
-        keys = np.maximum(keys, np.maximum(cores[low], cores[high]))
-    within = keys <= ceiling
-    return Edges(keys[within], graph.codes[within])
+    low, high = edge_ends(graph.codes)
+    keys = np.maximum(graph.keys, np.maximum(cores[low], cores[high]))
+    real = keys < np.inf
+    return Edges(keys[real], graph.codes[real])
 
 
-def _with_copies(
-    edges: Edges, cores: np.ndarray | None, duplicates: Duplicates, ceiling: float
-) -> Edges:
+def _with_copies(edges: Edges, cores: np.ndarray | None, duplicates: Duplicates) -> Edges:
     """The forest of all rows from that of the distinct ones.
 
     A copy's edges each come after the same edge of its original, so the copy is a leaf. It hangs,
@@ -145,7 +140,7 @@ def _with_copies(
     tied = np.flatnonzero(edges.keys == own[high])
     anchors = distinct.copy()
     np.minimum.at(anchors, high[tied], distinct[low[tied]])
-    is_copy = np.ones(len(kinds), bool) if cores is None else cores[kinds] <= ceiling
+    is_copy = np.ones(len(kinds), bool) if cores is None else cores[kinds] < np.inf
     is_copy[distinct] = False
     copies = np.flatnonzero(is_copy)
     kinds = kinds[copies]

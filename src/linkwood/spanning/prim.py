@@ -5,23 +5,23 @@ from typing import Any
 import numpy as np
 
 from linkwood.runtime.jit import kernel, unsigned
-from linkwood.space.base import Space
+from linkwood.space.base import LARGEST, Space
 from linkwood.space.edges import LAST, edge_code
 from linkwood.space.matrix import Square
 from linkwood.spanning.kruskal import Edges
 
 
-def prim(space: Space, cores: np.ndarray, ceiling: float) -> Edges:
-    """The minimum spanning forest under max(key, cores), up to `ceiling`, in no order."""
+def prim(space: Space, cores: np.ndarray) -> Edges:
+    """The minimum spanning forest under max(key, cores), in no order."""
     n, outside = space.n, np.arange(space.n)
     pairs = Square(space.tile(outside, outside)) if space.pairs is None else space.pairs
     edges = Edges(np.empty(n), np.empty(n, np.int64))
-    count = _prim(pairs, cores, ceiling, outside, edges)
+    count = _prim(pairs, cores, outside, edges)
     return Edges(edges.keys[n - count :], edges.codes[n - count :])
 
 
 @kernel
-def _prim(pairs: Any, cores: np.ndarray, ceiling: float, outside: np.ndarray, edges: Edges) -> int:
+def _prim(pairs: Any, cores: np.ndarray, outside: np.ndarray, edges: Edges) -> int:
     """Grow one tree at a time, and return the number of edges, which end up at the arrays' end.
 
     The front of `edges` holds, for each row still `outside`, its least edge into the tree.
@@ -29,7 +29,7 @@ def _prim(pairs: Any, cores: np.ndarray, ceiling: float, outside: np.ndarray, ed
     keys, codes = edges
     n, count = len(outside), 0
     for i in range(n):
-        keys[i], codes[i] = ceiling, LAST
+        keys[i], codes[i] = LARGEST, LAST
     newest = outside[n - 1]
     for left in range(n - 1, 0, -1):
         best, best_key, best_code = 0, np.inf, LAST

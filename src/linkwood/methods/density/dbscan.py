@@ -18,7 +18,7 @@ from linkwood.runtime.sets import singletons
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
 from linkwood.search.cores import SLACK
-from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, Reachability, padded
+from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, Reachability, padded, plain_query
 from linkwood.space.base import Space
 from linkwood.space.graph import Graph
 from linkwood.tree.cuts import NOISE, by_first_appearance
@@ -125,7 +125,7 @@ def _find_cores(
         return ~core[positions]
 
     asking = marked(~core)
-    query = Query(asking, asking, padded(np.arange(n), np.int32), UNWEIGHTED, order.ceiling)
+    query = plain_query(n, length, order.ceiling)._replace(positions=asking)
     widening_search(index, query, length, read)
     return known
 

@@ -28,7 +28,8 @@ def widening_search(
         for start, stop in steps(len(asking), max(1, _ENTRIES // length)):
             positions, lists = asking[start:stop], new_lists(stop - start, length)
             slots = np.arange(stop - start, dtype=np.int32)
-            index.search(query._replace(positions=positions, slots=slots), lists)
+            needed = length if query.needed else 0
+            index.search(query._replace(positions=positions, slots=slots, needed=needed), lists)
             wanting = read(positions, lists)
             if wanting is not None:
                 again.append(positions[wanting & (lists.positions[:, -1] >= 0)])

@@ -17,7 +17,7 @@ from linkwood.runtime.lanes import maximum, root
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
-from linkwood.search.query import UNWEIGHTED, Lists, Query, new_lists, padded
+from linkwood.search.query import UNWEIGHTED, Lists, new_lists, plain_query
 from linkwood.space.edges import edge_code
 from linkwood.space.points import Points
 from linkwood.spanning.kruskal import Edges
@@ -62,12 +62,14 @@ def sweep(points: Points, clusters: Clusters, plan: Sweep) -> tuple[Clusters, li
         weighting = clusters.weighting(index.rows)
     else:
         index, weighting = build_index(ClusterSpace(points, clusters)), UNWEIGHTED
-    lists, groups = new_lists(m, plan.length), padded(np.arange(m, dtype=np.int32), np.int32)
-    index.search(Query(groups[:m], groups[:m], groups, weighting), lists)
+    lists, query = new_lists(m, plan.length), plain_query(m, plan.length // 2 + 1)
+    if len(weighting.values) and clusters.sizes.max() > 1:  # else it changes no key
+        query = query._replace(weighting=weighting, needed=0)
+    index.search(query, lists)
     clusters = clusters.take(index.rows)
     del index
     states, seen = np.zeros(m, np.uint8), np.zeros(m, np.int64)
-    atoms = _Atoms(lists, np.empty(m), singletons(m), groups[:m], states, seen)
+    atoms = _Atoms(lists, np.empty(m), singletons(m), query.positions, states, seen)
     blur = 2.0**-51 if plan.by_centres else 0.0
 
     def merge_within(start: int, stop: int) -> Edges:
