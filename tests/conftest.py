@@ -9,7 +9,7 @@ import pytest
 from linkwood.runtime import jit
 from linkwood.search import choice, tiles
 from linkwood.search.walk import TreeIndex
-from linkwood.spanning import forest
+from linkwood.spanning import boruvka, forest, sieve
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 hypothesis.settings.register_profile(
@@ -43,11 +43,14 @@ def data_dir():
     return Path(os.environ["LINKWOOD_DATA"]).resolve()
 
 
-@pytest.fixture(params=["prim", "tree", "tiles"])
+@pytest.fixture(params=["prim", "tree", "tiles", "sieve"])
 def engine(request, monkeypatch):
     """Force each engine in turn, where it applies; small tiles make small inputs use many."""
     monkeypatch.setattr(forest, "PRIM_WORK", float("inf") if request.param == "prim" else 0)
+    monkeypatch.setattr(forest, "UNPRUNED", -1 if request.param == "sieve" else 2)
     monkeypatch.setattr(tiles, "TILE", 70)
+    monkeypatch.setattr(sieve, "SIDE", 70)
+    monkeypatch.setattr(boruvka, "REGION", 100)
     monkeypatch.setattr(
         choice, "_useful_tree", TreeIndex if request.param == "tree" else lambda _: None
     )

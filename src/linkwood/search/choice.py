@@ -39,6 +39,8 @@ def _useful_tree(space: Points) -> TreeIndex | None:
     tree_cycles = _vectors_per_row(tree) * (4 * d + 20)
     tile_cycles = n / 2 * (d / 14 + 1 if space.is_euclidean else d / 4 + 1)
     tree.chunk = int(np.clip(1e8 / tree_cycles, WIDTH, 1 << 13))
+    if space.is_euclidean:  # float32 halves the first search; in many columns, later ones cost more
+        tree_cycles *= 0.5 if d <= _MANY_COLUMNS else 8
     return tree if tree_cycles < tile_cycles else None
 
 

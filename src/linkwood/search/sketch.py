@@ -1,12 +1,12 @@
 """Lists the neighbours of many points of a k-d tree, in float32 and with few branches.
 
-Nearby points ask together, one in each lane, in coordinates relative to one of them. A rough squared
-distance and a candidate's number share one integer, so minima and maxima alone keep each lane's best
-candidates in order. Those then get their float64 keys.
+Nearby points ask together, one in each lane, in coordinates relative to one of them. A rough
+squared distance and a candidate's number share one integer, so minima and maxima alone keep each
+lane's best candidates in order. Those then get their float64 keys.
 
 A list is cut where rounding leaves doubt. With u = 2⁻²⁴ and d columns, rounding moves a coordinate
-by u of itself, and so a distance by at most 2 u of the asker's own length and 2 u of itself; squaring
-and summing add (d + 1) u of the square. Twice all that is given away, and 2⁻⁵⁰ for underflow.
+by u of itself, and so a distance by at most 2 u of the asker's own length and 2 u of itself;
+squaring and summing add (d + 1) u / 2 of it. More is given away, and 2⁻⁵⁰ for underflow.
 """
 
 from typing import Any, NamedTuple

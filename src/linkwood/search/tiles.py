@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
+from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
 from linkwood.runtime.lanes import (
     bits,
@@ -34,11 +34,10 @@ from linkwood.search.query import (
     within_limit,
 )
 from linkwood.space.base import TILE, Space
-from linkwood.space.matrix import Square
+from linkwood.space.matrix import NO_PAIRS
 from linkwood.space.points import Points
 
 _MOST_FLOORS = 4096
-_EXACT = Square(frozen(np.zeros((0, 0))))
 
 
 class _Search(NamedTuple):
@@ -77,6 +76,19 @@ class TileIndex:
         self.rows = np.concatenate(blocks).astype(np.int32)
         self.starts = np.cumsum([0, *map(len, blocks)])
         self.positions = np.split(np.arange(n, dtype=np.int32), self.starts[1:-1])
+
+    def unpruned(self) -> float:
+        """About what share of all pairs a search must look at."""
+        if self.floors is None or not self.floors.any():
+            return 1.0
+        blocks, sizes = np.split(self.rows, self.starts[1:-1]), np.diff(self.starts)
+        reach = np.array(
+            [self.space.tile(rows[:1], rows[1:65]).min(initial=np.inf) for rows in blocks]
+        )
+        return (
+            float(sizes @ (self.floors <= np.maximum.outer(reach, reach)) @ sizes)
+            / len(self.rows) ** 2
+        )
 
     def search(self, query: Query, lists: Lists) -> None:
         """Round r pairs block a with block a XOR r: near blocks first, and no block twice."""
@@ -123,7 +135,7 @@ class TileIndex:
         a, b = self.rows[left], self.rows[right]
         bounds = self.space.lower_bounds(a, b)
         tile, factor = bounds or (self.space.tile(a, b), 1.0)
-        pairs = self.space.pairs if bounds else _EXACT
+        pairs = self.space.pairs if bounds else NO_PAIRS
         found = _Tile(tile, factor, bounds is not None, left, int(right[0]), mutual)
         return _harvest(search, pairs, found, np.empty(len(right)))
 

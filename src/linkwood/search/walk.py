@@ -217,7 +217,7 @@ def _pure_ancestor(nodes: np.ndarray, summary: Summary, node: int) -> int:
 def _clearance(
     tree: KdTree, formula: Formula, summary: Summary, query: Query, packet: Packet, home: int
 ) -> float:
-    """A floor for all points of a node, if all outsiders lie beyond their group's bound; else −1."""
+    """A floor for all points of a node, if all outsiders are beyond their bound; else −1."""
     group, own, stack = summary.groups[home], tree.boxes[home], packet.stack
     waiting, bound, least = ascend(tree.nodes, home, stack), query.bounds[group], LARGEST
     while waiting:

@@ -37,14 +37,18 @@ class Delegated(Space):
         metric: Any = self._metric
         if a.max() < b.min():
             keys = cdist(x, y, metric, **self._options)
-        elif np.array_equal(a, b) and (np.diff(a) > 0).all():
-            keys = squareform(pdist(x, metric, **self._options))
+        elif np.array_equal(a, b) and np.diff(a[order := np.argsort(a)]).all():
+            back = np.argsort(order)
+            keys = squareform(pdist(x[order], metric, **self._options))[np.ix_(back, back)]
         else:
-            forward, back = (
-                cdist(x, y, metric, **self._options),
-                cdist(y, x, metric, **self._options),
-            )
-            keys = np.where(a[:, None] < b, forward, np.where(a[:, None] > b, back.T, 0.0))
+            order = np.argsort(b)
+            keys, others = np.zeros((len(a), len(b))), y[order]
+            starts, stops = (np.searchsorted(b[order], a, side) for side in ("left", "right"))
+            for line, row, start, stop in zip(keys, x[:, None], starts, stops, strict=True):
+                if start:
+                    line[order[:start]] = cdist(others[:start], row, metric, **self._options)[:, 0]
+                if stop < len(b):
+                    line[order[stop:]] = cdist(row, others[stop:], metric, **self._options)[0]
         if not keys.min() >= 0:
             keys = self._repair(keys, a, b, x, y)
         return keys + 0.0

@@ -95,6 +95,30 @@ class HalfStepMinkowski(Formula):
         return total + term
 
 
+class Canberra(Formula):
+    """Σ |a − b| / (|a| + |b|), where 0 / 0 is 0."""
+
+    @routine
+    def step(self, total: Any, a: Any, b: Any) -> Any:
+        return total + abs(a - b) / maximum(abs(a) + abs(b), 5e-324)
+
+
+class BrayCurtis(Formula):
+    """Σ |a − b| / Σ |a + b|; 0 for equal rows."""
+
+    @routine
+    def start(self, zero: Any) -> Any:
+        return zero, zero
+
+    @routine
+    def step(self, total: Any, a: Any, b: Any) -> Any:
+        return total[0] + abs(a - b), total[1] + abs(a + b)
+
+    @routine
+    def finish(self, total: Any) -> Any:
+        return select(total[0] > 0, total[0] / total[1], 0.0)
+
+
 class Mismatches(Formula):
     """The number of columns that differ."""
 

@@ -32,6 +32,10 @@ class Square(NamedTuple):
         return _cell(self, i, j)
 
 
+NO_PAIRS = Square(frozen(np.zeros((0, 0))))
+"""Stands in where a kernel asks for no key, so that all metrics share one compilation."""
+
+
 class Condensed(NamedTuple):
     """The same for SciPy's condensed order, with 64-bit offsets."""
 

@@ -222,6 +222,15 @@ def _alleles(table: Table) -> Space:
     return Points(table, calls, formulas.CalledMismatches(), np.asarray)
 
 
+def _relative(table: Table, metric: str, formula: formulas.Formula) -> Space:
+    if is_sparse(table.values):
+        return _delegated(table, metric)
+    values, _, greatest = prepare.finite(table)
+    if greatest > 2.0**960:
+        _check_extent(table)
+    return Points(table, values, formula, np.asarray)
+
+
 def _haversine(table: Table) -> Space:
     return Points(table, globe.unit_vectors(table), _SQUARES, globe.metres)
 
@@ -271,4 +280,6 @@ _BUILDERS: dict[str, Callable[..., Space]] = {
     "haversine": _haversine,
     **{name: _bound(_angular, name) for name in ("cosine", "correlation", "spearman")},
     **{name: _bound(_delegated, name) for name in _DELEGATED},
+    "braycurtis": _bound(_relative, "braycurtis", formulas.BrayCurtis()),
+    "canberra": _bound(_relative, "canberra", formulas.Canberra()),
 }

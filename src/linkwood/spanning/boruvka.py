@@ -64,8 +64,8 @@ def boruvka(
 ) -> Edges:
     """The minimum spanning forest, in no order.
 
-    `lists` holds each position's `LIST_LENGTH` nearest outsiders, and is overwritten. `groups`, numbered from 0
-    without gaps, are components that count as joined already.
+    `lists` holds each position's `LIST_LENGTH` nearest outsiders, and is overwritten. `groups`,
+    numbered from 0 without gaps, are components that count as joined already.
     """
     n = len(index.rows)
     numbers = padded(np.arange(n, dtype=np.int32) if groups is None else groups, np.int32)

@@ -18,6 +18,7 @@ from linkwood.search.query import (
     padded,
     plain_query,
 )
+from linkwood.search.tiles import TileIndex
 from linkwood.space.base import LARGEST, Space
 from linkwood.space.duplicates import Duplicates, find_duplicates
 from linkwood.space.edges import edge_codes, edge_ends, edge_rows
@@ -26,9 +27,13 @@ from linkwood.space.points import Points
 from linkwood.spanning.boruvka import boruvka
 from linkwood.spanning.kruskal import Edges, kruskal
 from linkwood.spanning.prim import prim
+from linkwood.spanning.sieve import sieve
 
 PRIM_WORK = 1_500_000
 """Prim is used while n² (cost + 8) stays below this."""
+
+UNPRUNED = 0.3
+"""The sieve is used if a search would look at more than this share of all pairs."""
 
 
 class Forest(NamedTuple):
@@ -102,6 +107,8 @@ def _forest(
     if space.n**2 * (space.cost + 8) <= PRIM_WORK:
         return prim(space, np.zeros(space.n) if cores is None else cores), cores
     index = index or build_index(space)
+    if cores is None and isinstance(index, TileIndex) and index.unpruned() > UNPRUNED:
+        return sieve(space), None
     if cores is not None and min_samples is None:
         weighting = Reachability(padded(cores[index.rows]))
     return boruvka(index, lists or _first_lists(index, weighting), weighting), cores
