@@ -46,7 +46,7 @@ def data_dir():
 @pytest.fixture(params=["prim", "tree", "tiles", "sieve"])
 def engine(request, monkeypatch):
     """Force each engine in turn, where it applies; small tiles make small inputs use many."""
-    monkeypatch.setattr(forest, "PRIM_WORK", float("inf") if request.param == "prim" else 0)
+    monkeypatch.setattr(choice, "SMALL", 1000 if request.param == "prim" else 0)
     monkeypatch.setattr(forest, "UNPRUNED", -1 if request.param == "sieve" else 2)
     monkeypatch.setattr(tiles, "TILE", 70)
     monkeypatch.setattr(sieve, "SIDE", 70)

@@ -61,14 +61,16 @@ def on_array(call):
 
 def calls(n, d):
     """Each of our calls with its peers, as far as those can take `n` rows."""
+    quick = d <= 20 or n <= 1e4
     vector = {"fastcluster": on_array(fastcluster_vector())} if n * d <= 1e4 else {}
-    tree = {"quitefastmst": on_array(quitefastmst)} if d > 1 else {}
+    tree = {"quitefastmst": on_array(quitefastmst)} if d > 1 and quick else {}
     yield "single", on_rows(lw.cluster), tree | vector
     for method in ("ward", "average", "centroid")[: 3 if n <= 1e4 else 1]:
         peers = {name: on_array(peer) for name, peer in fastcluster(method).items() if n <= 1e4}
         yield method, on_rows(partial(lw.cluster, method=method)), peers
     peer = on_array(partial(hdbscan_rs, size=10, min_samples=10, metric="euclidean"))
-    yield "hdbscan", on_rows(partial(lw.hdbscan, min_cluster_size=10)), {"hdbscan-rs": peer}
+    peers = {"hdbscan-rs": peer} if quick else {}
+    yield "hdbscan", on_rows(partial(lw.hdbscan, min_cluster_size=10)), peers
     peers = {"scikit-learn": lambda given: scikit_learn("DBSCAN", *given, n_jobs=-1)}
     yield "dbscan", lambda given: lw.dbscan(*given), peers if n <= 1e4 else {}
     peer = on_rows(lambda data: scikit_learn("BisectingKMeans", data, 8, random_state=0))

@@ -15,14 +15,21 @@ from linkwood.search.query import (
     settle,
     tag_of,
 )
-from linkwood.space.graph import Adjacency, Graph
+from linkwood.space.base import Space
+from linkwood.space.graph import Adjacency
+
+
+def complete_graph(space: Space) -> Adjacency:
+    """All pairs of a few rows."""
+    n, rows = space.n, np.arange(space.n)
+    return Adjacency(np.arange(0, n * n + 1, n), np.tile(rows, n), space.tile(rows, rows).ravel())
 
 
 class GraphIndex:
     """An Index whose positions are the rows themselves."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.adjacency, self.rows = graph.pairs, np.arange(graph.n, dtype=np.int32)
+    def __init__(self, adjacency: Adjacency) -> None:
+        self.adjacency, self.rows = adjacency, np.arange(len(adjacency.starts) - 1, dtype=np.int32)
 
     def search(self, query: Query, lists: Lists) -> None:
         def scan(start: int, stop: int) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkwood.search.adjacent import GraphIndex
+from linkwood.search.adjacent import GraphIndex, complete_graph
 from linkwood.search.query import UNWEIGHTED, WIDTH, Index, Query, new_lists, padded
 from linkwood.search.tiles import TileIndex
 from linkwood.search.walk import TreeIndex
@@ -10,16 +10,24 @@ from linkwood.space.base import Space
 from linkwood.space.graph import Graph
 from linkwood.space.points import Points
 
+SMALL = 350
 _FEW_COLUMNS = 6
 _MANY_COLUMNS = 32
 _SAMPLE = 2048
 _PROBES = 8
 
 
+def is_small(space: Space) -> bool:
+    """Whether all keys at once cost less than any way to avoid them."""
+    return space.n <= SMALL and space.n**2 * space.cost <= 2e8
+
+
 def build_index(space: Space) -> Index:
     """A k-d tree where trial searches show that it prunes enough to beat tiles."""
     if isinstance(space, Graph):
-        return GraphIndex(space)
+        return GraphIndex(space.pairs)
+    if is_small(space):
+        return GraphIndex(complete_graph(space))
     if isinstance(space, Points) and space.formula.boxes and (tree := _useful_tree(space)):
         return tree
     return TileIndex(space)
@@ -31,7 +39,9 @@ def _useful_tree(space: Points) -> TreeIndex | None:
         tree = TreeIndex(space)
         tree.chunk = 1 << (15 - d // 2)
         return tree
-    if d > _MANY_COLUMNS and n > 2 * _SAMPLE:
+    if d > _MANY_COLUMNS:
+        if n <= 4 * _SAMPLE:
+            return None
         sample = space.with_values(space.values[:: n // _SAMPLE])
         if _vectors_per_row(TreeIndex(sample)) * WIDTH > 0.25 * sample.n:
             return None

@@ -29,17 +29,17 @@ SLACK = 1 - 1e-12  # ten weights of 0.1 make 1
 
 
 def core_keys(
-    index: Index, min_samples: float, weights: np.ndarray | None, ceiling: float
+    index: Index, min_samples: float, weights: np.ndarray | None, ceiling: float, keep: bool = False
 ) -> tuple[np.ndarray, Lists | None]:
     """Each position's core key, infinite if above `ceiling`. `weights` are by position.
 
-    Where they are short enough to keep, the neighbour lists come too, turned into lists under
+    If asked to `keep` them and they are short enough, the neighbour lists come too, turned into lists under
     mutual reachability, which spares Borůvka its first search.
     """
     n = len(index.rows)
     weights = np.zeros(0) if weights is None else weights
     needed = max(1, int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1)))
-    keep = (needed + _SPARE) * n <= max(_KEPT_ENTRIES, LIST_LENGTH * n)
+    keep &= (needed + _SPARE) * n <= max(_KEPT_ENTRIES, LIST_LENGTH * n)
     length = max(needed + _SPARE, LIST_LENGTH) if keep else needed
     cores, query, kept = np.empty(n), plain_query(n, needed, ceiling), None
     asking = slots = query.positions

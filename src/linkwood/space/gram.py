@@ -18,7 +18,17 @@ import math
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine
-from linkwood.runtime.lanes import convert, fma, highest, lane_sum, load, maximum, splat, store
+from linkwood.runtime.lanes import (
+    convert,
+    fma,
+    highest,
+    lane_sum,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+)
 
 _WIDTH = 8
 _UNDERFLOW = 2.0**-100
@@ -50,12 +60,10 @@ def _prepare(
 ) -> float:
     """Fill `left` with rows [a, |a|², 1] and `right` with [−2b, 1, |b|²]; return the factor."""
     d = len(centre)
-    sample = a[:: 1 + len(a) // 16]
-    for column in range(d):
-        centre[column] = 0.0
-    for row in sample:
-        for column in range(d):
-            centre[column] += values[row, column] / len(sample)
+    x, y, z = values[a[len(a) // 4]], values[a[len(a) // 2]], values[a[len(a) * 3 // 4]]
+    for column in range(d):  # a median, which no outlier drags away
+        low, high = minimum(x[column], y[column]), maximum(x[column], y[column])
+        centre[column] = minimum(maximum(low, z[column]), high)
     shrink = 1.0 - (4 * d + 16) * 2.0**-24
 
     # Most data needs no scaling, so try without, and measure the rows on the way.

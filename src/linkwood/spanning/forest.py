@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.runtime.sorting import sort_records
-from linkwood.search.choice import build_index
+from linkwood.search.choice import build_index, is_small
 from linkwood.search.cores import core_keys
 from linkwood.search.query import (
     LIST_LENGTH,
@@ -28,9 +28,6 @@ from linkwood.spanning.boruvka import boruvka
 from linkwood.spanning.kruskal import Edges, kruskal
 from linkwood.spanning.prim import prim
 from linkwood.spanning.sieve import sieve
-
-PRIM_WORK = 1_500_000
-"""Prim is used while n² (cost + 8) stays below this."""
 
 UNPRUNED = 0.3
 """The sieve is used if a search would look at more than this share of all pairs."""
@@ -63,7 +60,7 @@ def spanning_forest(
     Where `space` is part of a larger input, its `cores` are given instead.
     """
     dense = min_samples > 1 or weights is not None
-    small = space.n**2 * (space.cost + 8) <= PRIM_WORK
+    small = is_small(space)
     duplicates = find_duplicates(space.values) if isinstance(space, Points) and not small else None
     if duplicates is None or not isinstance(space, Points):
         edges, cores = _forest(space, min_samples if dense else None, weights, cores)
@@ -100,11 +97,13 @@ def _forest(
     weighting = UNWEIGHTED
     if min_samples is not None:
         index, cores = build_index(space), np.empty(space.n)
-        found, lists = core_keys(index, min_samples, _arranged(weights, index), LARGEST)
+        found, lists = core_keys(
+            index, min_samples, _arranged(weights, index), LARGEST, not is_small(space)
+        )
         cores[index.rows], weighting = found, Reachability(padded(found))
     if isinstance(space, Graph):
         return kruskal(space.n, _graph_edges(space, cores)), cores
-    if space.n**2 * (space.cost + 8) <= PRIM_WORK:
+    if is_small(space):
         return prim(space, np.zeros(space.n) if cores is None else cores), cores
     index = index or build_index(space)
     if cores is None and isinstance(index, TileIndex) and index.unpruned() > UNPRUNED:

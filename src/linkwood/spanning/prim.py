@@ -1,27 +1,24 @@
 """Prim's algorithm, for inputs so small that an index would cost more than it saves."""
 
-from typing import Any
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel, unsigned
 from linkwood.space.base import LARGEST, Space
 from linkwood.space.edges import LAST, edge_code
-from linkwood.space.matrix import Square
 from linkwood.spanning.kruskal import Edges
 
 
 def prim(space: Space, cores: np.ndarray) -> Edges:
     """The minimum spanning forest under max(key, cores), in no order."""
     n, outside = space.n, np.arange(space.n)
-    pairs = Square(space.tile(outside, outside)) if space.pairs is None else space.pairs
     edges = Edges(np.empty(n), np.empty(n, np.int64))
-    count = _prim(pairs, cores, outside, edges)
+    count = _prim(space.tile(outside, outside), cores, outside, edges)
     return Edges(edges.keys[n - count :], edges.codes[n - count :])
 
 
 @kernel
-def _prim(pairs: Any, cores: np.ndarray, outside: np.ndarray, edges: Edges) -> int:
+def _prim(matrix: np.ndarray, cores: np.ndarray, outside: np.ndarray, edges: Edges) -> int:
     """Grow one tree at a time, and return the number of edges, which end up at the arrays' end.
 
     The front of `edges` holds, for each row still `outside`, its least edge into the tree.
@@ -35,7 +32,7 @@ def _prim(pairs: Any, cores: np.ndarray, outside: np.ndarray, edges: Edges) -> i
         best, best_key, best_code = 0, np.inf, LAST
         for i in range(left):
             row = unsigned(outside[i])
-            key = max(pairs.key(newest, outside[i]), cores[row], cores[unsigned(newest)])
+            key = max(matrix[unsigned(newest), row], cores[row], cores[unsigned(newest)])
             code = edge_code(newest, outside[i])
             closer = (key < keys[i]) | ((key == keys[i]) & (code < codes[i]))
             key, code = key if closer else keys[i], code if closer else codes[i]

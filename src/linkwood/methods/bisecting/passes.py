@@ -44,6 +44,10 @@ def new_sides(count: int) -> Sides:
     return Sides(np.zeros(count, np.bool_), np.zeros(count))
 
 
+def new_dues(count: int) -> np.ndarray:
+    return np.empty(min(_BLOCK, count), np.int64)
+
+
 def squared_length(vector: np.ndarray) -> float:
     return float(np.square(vector).sum())
 
@@ -67,21 +71,16 @@ def sweep(rows: Rows, cluster: Cluster, plane: Plane, drift: float, sides: Sides
     """Put each member on its side of `plane`, and return what side 1 gained.
 
     That is the weighted sum of its rows, from the anchor; then their weight; then the number of
-    those that have any. `drift` adds up `plane_drift` over the planes so far.
+    those that have any. No margin has changed, since the first plane, by more than `drift` times
+    (distance from the anchor + `radius_of`).
     """
 
     def assign(start: int, stop: int) -> np.ndarray:
-        sums, due = np.zeros(rows.width + 2), np.empty(min(_BLOCK, stop - start), np.int64)
+        sums, due = np.zeros(rows.width + 2), new_dues(stop - start)
         _sweep(rows, cluster, plane, drift, sides, start, stop, due, sums)
         return sums
 
     return np.sum(parallel(assign, len(cluster.members), rows.chunk), axis=0)
-
-
-def plane_drift(cluster: Cluster, old: Plane, new: Plane) -> float:
-    """No margin changes by more than this times (distance from the anchor + `_radius`)."""
-    turn = squared_length(new.normal - old.normal) ** 0.5
-    return max(turn, abs(new.offset - old.offset) / _radius(cluster))
 
 
 def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
@@ -92,7 +91,7 @@ def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
 
 
 @routine
-def _radius(cluster: Cluster) -> float:
+def radius_of(cluster: Cluster) -> float:
     """About the cluster's extent along one direction. Any positive length would be safe."""
     return np.sqrt(cluster.spread) / np.sqrt(min(len(cluster.mean), 64))
 
@@ -128,11 +127,26 @@ def _sweep(
     due: np.ndarray,
     sums: np.ndarray,
 ) -> None:
+    sweep_part(rows, cluster, plane, drift, sides, start, stop, due, sums)
+
+
+@routine
+def sweep_part(
+    rows: Rows,
+    cluster: Cluster,
+    plane: Plane,
+    drift: float,
+    sides: Sides,
+    start: int,
+    stop: int,
+    due: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     """A row keeps its side until the drift has used up its margin, so it needn't be read till then.
 
     Each block lists its rows that are due, and then those that crossed, without a branch.
     """
-    members, weights, radius = cluster.members, cluster.weights, _radius(cluster)
+    members, weights, radius = cluster.members, cluster.weights, radius_of(cluster)
     mass = number = 0.0
     for first in range(start, stop, _BLOCK):
         count = crossed = 0
@@ -153,4 +167,4 @@ def _sweep(
             sign = 1.0 if sides.upper[at] else -1.0
             rows.add_to(sums, unsigned(members[at]), unsigned(cluster.anchor), sign * weights[at])
             mass, number = mass + sign * weights[at], number + sign
-    sums[-2], sums[-1] = mass, number
+    sums[-2], sums[-1] = sums[-2] + mass, sums[-1] + number

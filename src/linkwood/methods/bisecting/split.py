@@ -1,28 +1,19 @@
-"""Splits one cluster by Lloyd's 2-means, whose two centres are one plane."""
+"""Splits one cluster: the best run of 2-means from some starts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.bisecting.passes import (
-    Cluster,
-    new_sides,
-    plane_drift,
-    squared_length,
-    survey,
-    sweep,
-    upper_side,
-)
-from linkwood.methods.bisecting.rows import Plane, Rows, new_plane
+from linkwood.methods.bisecting.lloyd import Split, lloyd
+from linkwood.methods.bisecting.passes import Cluster, survey, upper_side
+from linkwood.methods.bisecting.rows import Rows, new_plane
+from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.lanes import minimum
 
 _CANDIDATES = 8
 _JURY = 1024
 """At most this many rows judge between the candidates of k-means++."""
-
-_PATIENCE = 16
-"""Steps in a row that must be small. A plane leaves a tight group of rows slowly at first, and a
-group that it cuts stays cut; small steps read few rows."""
 
 
 class Settings(NamedTuple):
@@ -32,14 +23,6 @@ class Settings(NamedTuple):
     max_iter: int
     tol: float
     random: np.random.Generator
-
-
-class Split(NamedTuple):
-    plane: Plane
-    upper: np.ndarray
-    gain: float
-    """How far the variance falls."""
-    iterations: int
 
 
 def anchored(
@@ -55,7 +38,9 @@ def best_split(rows: Rows, cluster: Cluster, settings: Settings) -> Split:
     for attempt in range(settings.n_init):
         if attempt:
             cluster = anchored(rows, cluster.members, cluster.weights, settings.random)
-        split = _lloyd(rows, cluster, _start(rows, cluster, settings), settings)
+        split = lloyd(
+            rows, cluster, _start(rows, cluster, settings), settings.max_iter, settings.tol
+        )
         if split and (best is None or split.gain > best.gain):
             best = split
     return best or _forced_split(rows, cluster, settings)
@@ -69,14 +54,25 @@ def _start(rows: Rows, cluster: Cluster, settings: Settings) -> np.ndarray:
     if settings.init == "random":
         return _anchor_and(rows, cluster, _draw(weights * (squares > 0), 1, settings.random)[0])
     jury = slice(None, None, 1 + len(members) // _JURY)
-    jurors = members[jury].copy()
-
-    def cost(candidate: int) -> float:
-        others = survey(rows, jurors, np.ones(len(jurors)), int(members[candidate])).squares
-        return (weights[jury] * np.minimum(squares[jury], others)).sum()
-
     candidates = _draw(weights * squares, _CANDIDATES, settings.random)
-    return _anchor_and(rows, cluster, min(candidates, key=cost))
+    jurors = members[jury].copy(), weights[jury].copy(), squares[jury].copy()
+    return _anchor_and(rows, cluster, candidates[_favourite(rows, members[candidates], *jurors)])
+
+
+@kernel
+def _favourite(
+    rows: Rows, candidates: np.ndarray, jurors: np.ndarray, weights: np.ndarray, squares: np.ndarray
+) -> int:
+    """Which candidate, as a second centre, leaves the jurors the least sum of squares."""
+    best, least = 0, np.inf
+    for place in range(len(candidates)):
+        total = 0.0
+        for i in range(len(jurors)):
+            square = rows.square_to(unsigned(jurors[i]), unsigned(candidates[place]))
+            total += weights[i] * minimum(square, squares[i])
+        if total < least:
+            best, least = place, total
+    return best
 
 
 def _anchor_and(rows: Rows, cluster: Cluster, member: int) -> np.ndarray:
@@ -91,33 +87,6 @@ def _draw(weights: np.ndarray, count: int, random: np.random.Generator) -> np.nd
     return totals.searchsorted(np.maximum(random.random(count) * totals[-1], 5e-324))
 
 
-def _lloyd(rows: Rows, cluster: Cluster, centres: np.ndarray, settings: Settings) -> Split | None:
-    """Iterate until the centres settle. None if a side ends up without weight."""
-    origin, sides = rows.point(cluster.anchor), new_sides(len(cluster.members))
-    counted, sums = np.count_nonzero(cluster.weights > 0), np.zeros(rows.width + 2)
-    plane, drift, iterations, calm = None, 0.0, 0, 0
-    while iterations < settings.max_iter:
-        length = squared_length(centres[1] - centres[0]) ** 0.5
-        if not 0 < length < np.inf:
-            return None
-        normal, before = (centres[1] - centres[0]) / length, plane
-        plane = new_plane(origin, normal, (centres * normal).sum() / 2)
-        drift += plane_drift(cluster, before, plane) if before else 0.0
-        sums += sweep(rows, cluster, plane, drift, sides)
-        iterations += 1
-        masses = np.array([cluster.mass - sums[-2], sums[-2]])
-        if not (0 < sums[-1] < counted and masses.min() > 0):
-            return None
-        moved = np.stack([cluster.mass * cluster.mean - sums[:-2], sums[:-2]]) / masses[:, None]
-        shift, centres = squared_length(moved - centres), moved
-        calm = calm + 1 if shift <= settings.tol * cluster.variance else 0
-        if not shift or calm == _PATIENCE:
-            break
-    assert plane is not None
-    gain = np.prod(masses / cluster.mass) * squared_length(centres[1] - centres[0])
-    return Split(plane, sides.upper, float(gain), iterations)
-
-
 def _forced_split(rows: Rows, cluster: Cluster, settings: Settings) -> Split:
     """Start from the anchor and the row farthest from it, when other starts left a side empty.
 
@@ -125,7 +94,7 @@ def _forced_split(rows: Rows, cluster: Cluster, settings: Settings) -> Split:
     along one column is exact.
     """
     centres = _anchor_and(rows, cluster, int(np.argmax(cluster.squares * (cluster.weights > 0))))
-    if split := _lloyd(rows, cluster, centres, settings):
+    if split := lloyd(rows, cluster, centres, settings.max_iter, settings.tol):
         return split
     column, normal = np.argmax(np.abs(centres[1])), np.zeros(rows.width)
     normal[column] = np.sign(centres[1, column])

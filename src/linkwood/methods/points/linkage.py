@@ -38,8 +38,10 @@ def cluster_kind(space: Space, method: str) -> type[Clusters] | None:
         return None
     if not space.is_euclidean and not isinstance(space.formula, Cityblock | Chebyshev):
         return None
+    if space.n <= min(16 * space.cost, MATRIX_LIMIT):
+        return None
     if method in ("centroid", "median"):
-        if space.cost > _FEW_COLUMNS and space.n <= MATRIX_LIMIT:
+        if space.cost > _FEW_COLUMNS // 2 and space.n <= MATRIX_LIMIT:
             return None
         return kinds.Centroid if method == "centroid" else kinds.Median
     if method != "average":
