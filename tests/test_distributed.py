@@ -20,9 +20,9 @@ from linkwood.distributed import cells, pairs, tasks
 from linkwood.distributed.connect import connect, local_client
 from linkwood.distributed.parts import Parts
 from linkwood.space.inputs import as_space
-from linkwood.spanning.crossing import joined_forest
 from linkwood.spanning.forest import spanning_forest
 from linkwood.spanning.kruskal import Edges
+from linkwood.spanning.sieve import joined_forest
 
 da = pytest.importorskip("dask.array")
 dd = pytest.importorskip("dask.dataframe")

@@ -15,9 +15,9 @@ from linkwood.distributed.tasks import Future, Tasks
 from linkwood.search.neighbours import Neighbours, nearest
 from linkwood.search.tiles import TileIndex
 from linkwood.space.edges import edge_codes, edge_ends
-from linkwood.spanning.crossing import joined_forest
 from linkwood.spanning.forest import spanning_forest
 from linkwood.spanning.kruskal import Edges, merged
+from linkwood.spanning.sieve import joined_forest
 
 WAVE_SIDE = 16
 """Pairs are submitted in squares of at least this many blocks a side, and two squares at a time."""

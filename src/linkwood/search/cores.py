@@ -33,8 +33,8 @@ def core_keys(
 ) -> tuple[np.ndarray, Lists | None]:
     """Each position's core key, infinite if above `ceiling`. `weights` are by position.
 
-    If asked to `keep` them and they are short enough, the neighbour lists come too, turned into lists under
-    mutual reachability, which spares Borůvka its first search.
+    If asked to `keep` them and they are short enough, the neighbour lists come too, turned into
+    lists under mutual reachability, which spares Borůvka its first search.
     """
     n = len(index.rows)
     weights = np.zeros(0) if weights is None else weights

@@ -79,10 +79,9 @@ def spanning_forest(
 def joining_edges(space: Space, groups: np.ndarray, cores: np.ndarray | None = None) -> Edges:
     """The least edges that join `groups` (numbered from 0, without gaps) into one, in order."""
     index = build_index(space)
-    weighting = UNWEIGHTED if cores is None else Reachability(padded(cores[index.rows]))
     shape = space.n, LIST_LENGTH
     lists = Lists(np.full(shape, -1.0), np.full(shape, -1, np.int32))
-    edges = boruvka(index, lists, weighting, groups[index.rows])
+    edges = boruvka(index, lists, _weighting(index, cores), groups[index.rows])
     sort_records(*edges)
     return edges
 
@@ -93,28 +92,25 @@ def _forest(
     weights: np.ndarray | None,
     cores: np.ndarray | None,
 ) -> tuple[Edges, np.ndarray | None]:
-    index = lists = None
-    weighting = UNWEIGHTED
-    if min_samples is not None:
-        index, cores = build_index(space), np.empty(space.n)
-        found, lists = core_keys(
-            index, min_samples, _arranged(weights, index), LARGEST, not is_small(space)
-        )
-        cores[index.rows], weighting = found, Reachability(padded(found))
+    direct = isinstance(space, Graph) or is_small(space)
+    index = None if direct and min_samples is None else build_index(space)
+    sifts = isinstance(index, TileIndex) and index.unpruned() > UNPRUNED
+    lists = None
+    if index is not None and min_samples is not None:
+        arranged, cores = None if weights is None else weights[index.rows], np.empty(space.n)
+        keep = not (direct or sifts)
+        cores[index.rows], lists = core_keys(index, min_samples, arranged, LARGEST, keep)
     if isinstance(space, Graph):
         return kruskal(space.n, _graph_edges(space, cores)), cores
-    if is_small(space):
-        return prim(space, np.zeros(space.n) if cores is None else cores), cores
-    index = index or build_index(space)
-    if cores is None and isinstance(index, TileIndex) and index.unpruned() > UNPRUNED:
-        return sieve(space), None
-    if cores is not None and min_samples is None:
-        weighting = Reachability(padded(cores[index.rows]))
+    if index is None or direct or sifts:
+        engine = prim if direct else sieve
+        return engine(space, np.zeros(space.n) if cores is None else cores), cores
+    weighting = _weighting(index, cores)
     return boruvka(index, lists or _first_lists(index, weighting), weighting), cores
 
 
-def _arranged(weights: np.ndarray | None, index: Index) -> np.ndarray | None:
-    return None if weights is None else weights[index.rows]
+def _weighting(index: Index, cores: np.ndarray | None) -> Weighting:
+    return UNWEIGHTED if cores is None else Reachability(padded(cores[index.rows]))
 
 
 def _first_lists(index: Index, weighting: Weighting) -> Lists:

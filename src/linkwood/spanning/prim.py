@@ -1,6 +1,5 @@
 """Prim's algorithm, for inputs so small that an index would cost more than it saves."""
 
-
 import numpy as np
 
 from linkwood.runtime.jit import kernel, unsigned

@@ -13,7 +13,6 @@ import numpy as np
 
 from linkwood.runtime.heap import precedes
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
-from linkwood.runtime.jobs import report
 from linkwood.runtime.lanes import bits, convert, first_bit, load, maximum
 from linkwood.runtime.threads import parallel, serial_blas
 from linkwood.search.query import WIDTH
@@ -25,7 +24,6 @@ from linkwood.spanning.paths import Paths, last_edge, paths_of
 
 SIDE = 1024
 """The longest side of a tile."""
-_GROWTH = 3
 _ROOM = 1 << 14
 
 
@@ -36,6 +34,7 @@ class _Mesh(NamedTuple):
     """
 
     paths: Paths
+    cores: np.ndarray
     columns: np.ndarray
     limits: np.ndarray
     """The key of each column's path to the reference."""
@@ -44,67 +43,93 @@ class _Mesh(NamedTuple):
     """The reference, the pairs let through in vain since it was chosen, and the edges passed."""
 
 
-def sieve(space: Space) -> Edges:
-    """The minimum spanning forest, in order."""
-    n, forest = space.n, Edges(np.empty(0), np.empty(0, np.int64))
-    shuffled, start = np.random.default_rng(0).permutation(n), 0
+def sieve(space: Space, cores: np.ndarray) -> Edges:
+    """The minimum spanning forest under max(key, cores), in order."""
+
+    def sift(paths: Paths, batch: np.ndarray, later: np.ndarray) -> list[Edges]:
+        if isinstance(space, Matrix):
+            return _sift_lines(space, paths, cores, batch)
+        return _sift_tiles(space, paths, cores, batch, later, within=True)
+
+    return _in_batches(space.n, space.n, Edges(np.empty(0), np.empty(0, np.int64)), 3, sift)
+
+
+def joined_forest(space: Space, split: int, known: Edges, cores: np.ndarray) -> Edges:
+    """The same, where `known` holds the forest of the rows before `split` and that of the rest."""
+
+    def sift(paths: Paths, batch: np.ndarray, _: np.ndarray) -> list[Edges]:
+        return _sift_tiles(space, paths, cores, batch, np.arange(split, space.n), within=False)
+
+    return _in_batches(space.n, split, merged(space.n, [known]), 6, sift)
+
+
+def _in_batches(
+    n: int, count: int, forest: Edges, growth: int, sift: Callable[..., list[Edges]]
+) -> Edges:
+    """Improve `forest` with ``sift(paths, batch, later rows)``, for the first `count` rows."""
+    shuffled, start = np.random.default_rng(0).permutation(count), 0
     with serial_blas():
-        while start < n:
-            paths, stop = paths_of(n, forest), min(n, 1 + _GROWTH * start)
-            stop = n if 2 * stop > n else stop
-            batch, rest = (
-                rows[np.argsort(paths.places[rows])]
-                for rows in (shuffled[start:stop], shuffled[stop:])
-            )
-            report("Comparing rows", start, n)
-            if isinstance(space, Matrix):
-                passed = _sift_lines(space, paths, batch)
-            else:
-                passed = _sift_tiles(space, paths, batch, rest)
+        while start < count:
+            stop = 1 + growth * start
+            stop = count if 2 * stop > count else stop
+            paths = paths_of(n, forest)
+            passed = sift(paths, _along(paths, shuffled[start:stop]), shuffled[stop:])
             forest, start = merged(n, [forest, *passed]), stop
     return forest
 
 
-def _sift_tiles(space: Space, paths: Paths, batch: np.ndarray, rest: np.ndarray) -> list[Edges]:
-    """The edges within a batch, and from it to the rest."""
+def _along(paths: Paths, rows: np.ndarray) -> np.ndarray:
+    """Rows with short paths between them side by side, which keeps meshes and bounds tight."""
+    return rows[np.argsort(paths.places[rows])]
+
+
+def _sift_tiles(
+    space: Space, paths: Paths, cores: np.ndarray, batch: np.ndarray, rest: np.ndarray, within: bool
+) -> list[Edges]:
+    """The edges from a batch to the `rest`, and maybe `within` the batch."""
     side = int(np.clip((5e8 / space.cost) ** 0.5, min(64, SIDE), SIDE))
-    blocks = np.array_split(batch, -(-len(batch) // side))
-    count = len(blocks)
-    blocks += np.array_split(rest, -(-len(rest) // side)) if len(rest) else []
+    lefts = np.array_split(batch, -(-len(batch) // side))
+    rights = np.array_split(_along(paths, rest), -(-len(rest) // side)) if len(rest) else []
+    rights = lefts + rights if within else rights
 
     def sift(number: int, _: int) -> list[Edges]:
-        left, right = divmod(number, len(blocks))
-        if left > right:
+        left, right = divmod(number, len(rights))
+        if within and left > right:
             return []
-        a, b = blocks[left], blocks[right]
+        a, b = lefts[left], rights[right]
         bounds = space.lower_bounds(a, b)
         tile, factor = bounds or (space.tile(a, b), 1.0)
-        pairs = space.pairs if bounds else NO_PAIRS
-        return _passed(_sift_tile, paths, a, b, tile, factor, pairs, bool(bounds), left == right)
+        given = tile, factor, space.pairs if bounds else NO_PAIRS, bool(bounds), a is b
+        return _passed(_sift_tile, paths, cores, a, b, *given)
 
-    found = parallel(sift, count * len(blocks), 1, "Comparing rows")
+    found = parallel(sift, len(lefts) * len(rights), 1, "Comparing rows")
     return [edges for each in found for edges in each]
 
 
-def _sift_lines(matrix: Matrix, paths: Paths, batch: np.ndarray) -> list[Edges]:
+def _sift_lines(matrix: Matrix, paths: Paths, cores: np.ndarray, batch: np.ndarray) -> list[Edges]:
     """The edges from each row of a batch to all higher rows, which lie side by side."""
     columns = np.arange(matrix.n)
 
     def sift(start: int, stop: int) -> list[Edges]:
         line = np.empty(matrix.n)
-        return _passed(_sift_matrix, paths, batch[start:stop], columns, matrix.pairs, line)
+        return _passed(_sift_matrix, paths, cores, batch[start:stop], columns, matrix.pairs, line)
 
     found = parallel(sift, len(batch), min(256, 1 + len(batch) // 2), "Comparing rows")
     return [edges for each in found for edges in each]
 
 
 def _passed(
-    sift: Callable[..., int], paths: Paths, rows: np.ndarray, columns: np.ndarray, *given: Any
+    sift: Callable[..., int],
+    paths: Paths,
+    cores: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    *given: Any,
 ) -> list[Edges]:
     """Call a kernel, which stops when its room runs out, until it has seen all rows."""
     room = _ROOM + len(columns)
     passed, counts = Edges(np.empty(room), np.empty(room, np.int64)), np.array([-1, 0, 0])
-    mesh, found, done = _Mesh(paths, columns, np.empty(len(columns)), passed, counts), [], 0
+    mesh, found, done = _Mesh(paths, cores, columns, np.empty(len(columns)), passed, counts), [], 0
     while done < len(rows):
         counts[2] = 0
         done = sift(mesh, rows, done, *given)
@@ -148,7 +173,7 @@ def _sift_row(
 
     ``values * factor`` are the keys or, if `rough`, lower bounds on those of `pairs`.
     """
-    paths, columns, limits, passed, counts = mesh
+    paths, cores, columns, limits, passed, counts = mesh
     if counts[0] < 0 or 4 * counts[1] > len(columns):
         counts[0], counts[1] = row, 0
         for j in range(len(columns)):
@@ -163,11 +188,12 @@ def _sift_row(
         while taken:
             j = unsigned(run + first_bit(taken))
             taken &= taken - 1
-            key, code = maximum(np.float64(values[j]) * factor, 0.0), edge_code(row, columns[j])
+            floor = maximum(cores[row], cores[unsigned(columns[j])])
+            key, code = maximum(np.float64(values[j]) * factor, floor), edge_code(row, columns[j])
             edge = last_edge(paths, row, columns[j])
             last = paths.keys[edge], paths.codes[edge]
             if rough and precedes((key, code), last):
-                key = pairs.key(row, columns[j])
+                key = maximum(pairs.key(row, columns[j]), floor)
             light = signed(precedes((key, code), last))
             passed.keys[unsigned(counts[2])], passed.codes[unsigned(counts[2])] = key, code
             counts[1], counts[2] = counts[1] + 1 - light, counts[2] + light
