@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+KERNEL_TESTS := spanning given_distances point_linkages matrix_linkage constrained bisecting \
+	hdbscan dbscan optics genie tree_queries tree_ordering tree_summary
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-bounds lint bench
 
 demo: .venv/product
 	$(BIN)/python scripts/demo.py demo-output
 
 test: .venv/test
 	$(BIN)/pytest -q -n auto -rs
+
+# The kernels' tests again, with every index checked.
+test-bounds: .venv/test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto $(KERNEL_TESTS:%=tests/test_%.py)
 
 lint: .venv/test
 	$(BIN)/ruff check .
@@ -23,9 +29,9 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/product: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
 	touch $@
 
 .venv/test .venv/bench: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[all]" --group $(@F)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable ".[all]" --group $(@F)
 	touch $@

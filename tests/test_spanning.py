@@ -9,8 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import linkwood as lw
 from linkwood.search.neighbours import nearest
+from linkwood.search.walk import TreeIndex
 from linkwood.space.inputs import as_space
 from linkwood.spanning.forest import joining_edges, spanning_forest
+from linkwood.spanning.kruskal import merged
+from linkwood.spanning.sieve import sieve
 
 
 def assert_matches_kruskal(points, min_samples=1):
@@ -102,3 +105,53 @@ def test_edges_that_join_given_groups(engine):
     joins = joining_edges(as_space(points), groups)
     assert_array_equal(joins.keys, keys[keys >= 0])
     assert_array_equal(joins.codes, edges[keys >= 0] @ [1 << 32, 1])
+
+
+def below_float32(shape, n, d):
+    """Points whose distances differ by far less than float32 can tell, at several scales."""
+    rng = np.random.default_rng(d)
+    points = naive.awkward(shape, n, d)
+    return points * (1 + rng.normal(size=(n, d)) * 10.0 ** rng.integers(-15, -5, size=(n, 1)))
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+@pytest.mark.parametrize(("d", "k", "share"), [(1, 3, 1), (2, 7, 0.004), (3, 70, 1), (9, 12, 0.01)])
+def test_float32_lists_lose_no_neighbour(shape, d, k, share):
+    points = below_float32(shape, 1200, d)
+    space, matrix = as_space(points), naive.squared_distances(points)
+    np.fill_diagonal(matrix, np.inf)
+    ceiling = float(np.quantile(matrix[matrix < np.inf], share, method="lower"))
+    found = nearest(space, k, ceiling=ceiling, index=TreeIndex(space))
+    keys = np.sort(matrix, axis=1)[:, :k]
+    rows = np.argsort(matrix, axis=1, kind="stable")[:, :k]
+    assert_array_equal(found.rows, np.where(keys <= ceiling, rows, -1))
+    assert_array_equal(found.keys, np.where(keys <= ceiling, keys, np.inf))
+
+
+def test_float32_lists_that_run_out_of_numbers():
+    space = as_space(np.random.default_rng(0).random((60_000, 40)))
+    index = TreeIndex(space)
+    askers = index.rows[:16].astype(int)
+    found = nearest(space, 500, askers, index=index)
+    assert_array_equal(found.keys, np.sort(space.tile(askers, np.arange(space.n)))[:, 1:501])
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+@pytest.mark.parametrize("min_samples", [1, 6])
+def test_the_tree_and_the_sieve_agree_on_more_rows(shape, min_samples):
+    space = as_space(below_float32(shape, 6000, 3))
+    forest = spanning_forest(space, min_samples)
+    edges = sieve(space, np.zeros(space.n) if forest.cores is None else forest.cores)
+    assert_array_equal(forest.codes, edges.codes)
+    assert_array_equal(forest.keys, edges.keys)
+
+
+def test_the_sieve_keeps_few_edges_when_all_are_tied(monkeypatch):
+    counts = []
+    monkeypatch.setattr(
+        "linkwood.spanning.sieve.merged",
+        lambda n, parts: counts.append(sum(len(keys) for keys, _ in parts)) or merged(n, parts),
+    )
+    edges = sieve(as_space(np.eye(500), "euclidean"), np.zeros(500))
+    assert edges.codes.tolist() == list(range(1, 500))
+    assert max(counts) < 20 * 500

@@ -1,6 +1,6 @@
 """``python -m linkwood`` is the ``linkwood`` command."""
 
-from linkwood.cli import main
+from linkwood.cli import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(run())

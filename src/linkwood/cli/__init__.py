@@ -1,5 +1,6 @@
 """The ``linkwood`` command. NumPy and pandas load only once a command runs, so help is instant."""
 
+import gc
 from collections.abc import Sequence
 
 
@@ -14,3 +15,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
+
+
+def run() -> int:
+    """`main` as a whole process, which imports much, and needn't search for garbage as it ends."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status

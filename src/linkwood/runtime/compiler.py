@@ -122,7 +122,7 @@ class _Cache(caching.NullCache):
         """The stem says what the code is for, the suffix which sources it came from."""
         module = self.function.__module__
         machine = (context.codegen().magic_tuple(), numba.config.BOUNDSCHECK)
-        reached = set()
+        reached: set[str] = set()
         for start in (module, __name__, "linkwood.runtime.lowering", *_tuple_modules(signature)):
             reached |= _reachable(start)
         versions = (sys.version, numba.__version__, np.__version__)

@@ -33,7 +33,7 @@ def splat(value: Any, width: int) -> Lanes:
 
 def select(mask: Lanes, chosen: Lanes, other: Lanes) -> Lanes:
     """`chosen` where `mask` holds, else `other`, without a branch."""
-    return np.where(mask, chosen, other)[()]
+    return np.asarray(np.where(mask, chosen, other))[()]
 
 
 def minimum(a: Lanes, b: Lanes) -> Lanes:

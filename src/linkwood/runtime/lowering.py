@@ -297,7 +297,7 @@ def _reduction(step: Any, name: str, kind: Any) -> Any:
     return kind.dtype, emit
 
 
-_MIXED = [(Vector, other) for other in (Vector, types.Number, types.Boolean)]
+_MIXED: list[tuple[Any, Any]] = [(Vector, other) for other in (Vector, types.Number, types.Boolean)]
 _MIXED += [(types.Number, Vector), (types.Boolean, Vector)]
 _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "and_": "and_"}
 _ARITHMETIC |= {"or_": "or_", "xor": "xor", "lshift": "shl", "rshift": "ashr"}

@@ -23,7 +23,7 @@ def similar_blocks(values: np.ndarray, size: int) -> list[np.ndarray]:
             centre, direction = _two_means(values[rows[:: 1 + len(rows) // _SAMPLE]])
             chunks = np.array_split(rows, 1 + len(rows) * len(centre) // (1 << 16))
             sides = np.concatenate([values.take(chunk, axis=0) @ direction for chunk in chunks])
-            below = np.count_nonzero(sides < centre @ direction)
+            below = int(np.count_nonzero(sides < centre @ direction))
         least = min(max(_SMALLEST, len(rows) // 16), len(rows) // 2)
         middle = min(max(below, least), len(rows) - least) if below else len(rows) // 2
         order = np.argpartition(sides, middle)

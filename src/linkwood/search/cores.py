@@ -8,7 +8,6 @@ from linkwood.runtime.jit import kernel, routine, unsigned
 from linkwood.runtime.lanes import maximum
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.query import (
-    LIST_LENGTH,
     Index,
     Lists,
     Query,
@@ -16,6 +15,7 @@ from linkwood.search.query import (
     empty,
     finish,
     insert,
+    list_length,
     new_lists,
     new_shortlists,
     plain_query,
@@ -39,8 +39,8 @@ def core_keys(
     n = len(index.rows)
     weights = np.zeros(0) if weights is None else weights
     needed = max(1, int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1)))
-    keep &= (needed + _SPARE) * n <= max(_KEPT_ENTRIES, LIST_LENGTH * n)
-    length = max(needed + _SPARE, LIST_LENGTH) if keep else needed
+    keep &= (needed + _SPARE) * n <= max(_KEPT_ENTRIES, list_length(n) * n)
+    length = max(needed + _SPARE, list_length(n)) if keep else needed
     cores, query, kept = np.empty(n), plain_query(n, needed, ceiling), None
     asking = slots = query.positions
     while len(asking):
@@ -59,10 +59,10 @@ def core_keys(
         query = query._replace(needed=length)
     if kept is None:
         return cores, None
-    lists = kept if kept.keys.shape[1] == LIST_LENGTH else new_lists(n, LIST_LENGTH)
+    lists = kept if kept.keys.shape[1] == list_length(n) else new_lists(n, list_length(n))
 
     def reweigh(start: int, stop: int) -> None:
-        _reweigh(kept, index.rows, cores, new_shortlists(1, LIST_LENGTH), lists, start, stop)
+        _reweigh(kept, index.rows, cores, new_shortlists(1, list_length(n)), lists, start, stop)
 
     parallel(reweigh, n, 1 + (1 << 18) // kept.keys.shape[1])
     return cores, lists

@@ -66,7 +66,7 @@ def size_of(nodes: np.ndarray, node: int) -> int:
 @routine
 def above(nodes: np.ndarray, node: int, size: int) -> int:
     """The highest ancestor with at most `size` points, or the node itself."""
-    while node and size_of(nodes, nodes[unsigned(node), PARENT]) <= size:
+    while node and size_of(nodes, signed(nodes[unsigned(node), PARENT])) <= size:
         node = signed(nodes[unsigned(node), PARENT])
     return node
 
@@ -155,14 +155,17 @@ def _grow(tree: KdTree, size: int, misplaced: np.ndarray) -> int:
         nodes[node, LEFT], nodes[node, AXIS] = 0, axis
         if stop - start > size and used + 2 <= len(nodes):
             low, high = tree.boxes[node, axis, 0], tree.boxes[node, axis, 1]
-            if low == high:
-                middle = _split_equal_points(tree, start, stop, misplaced)
-            else:
-                values, cut = tree.columns[axis, start:stop], low / 2 + high / 2
-                if nodes[node, DEPTH] > _DEEP:  # gaps that keep growing: cut at a point instead
-                    cut = values[(node + start + 1) * 2654435761 % len(values)]
-                cut = cut if cut < high else low
-                middle = start + _partition(tree, values, cut, start, misplaced)
+            values, cut = tree.columns[axis, start:stop], low / 2 + high / 2
+            if low == high:  # equal points are split by row, so that ties can be pruned too
+                for i in range(len(values)):
+                    values[i] = tree.rows[start + i]
+                cut = (nodes[node, LOWEST_ROW] + _extremes(values)[1]) / 2
+            elif nodes[node, DEPTH] > _DEEP:  # gaps that keep growing: cut at a point instead
+                cut = values[(node + start + 1) * 2654435761 % len(values)]
+            cut = cut if cut < high or low == high else low
+            middle = start + _partition(tree, values, cut, start, misplaced)
+            for i in range(len(values) if low == high else 0):
+                values[i] = low
             nodes[node, LEFT] = used
             for child in (used, used + 1):
                 nodes[child, PARENT], nodes[child, DEPTH] = node, nodes[node, DEPTH] + 1
@@ -198,14 +201,6 @@ def _extremes(values: np.ndarray) -> tuple[float, float]:
         run = load(values, i, _RUN)
         lows, highs = minimum(lows, run), maximum(highs, run)
     return lowest(lows), highest(highs)
-
-
-@routine
-def _split_equal_points(tree: KdTree, start: int, stop: int, misplaced: np.ndarray) -> int:
-    """Equal points are split by row, lower rows left, so that ties can be pruned too."""
-    rows = tree.rows[start:stop]
-    low, high = _extremes(rows)
-    return start + _partition(tree, rows, (signed(low) + signed(high)) // 2, start, misplaced)
 
 
 @routine

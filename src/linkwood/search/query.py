@@ -17,9 +17,6 @@ from linkwood.space.edges import LAST
 WIDTH = 16
 """Lanes in the vectors that searches compute with."""
 
-LIST_LENGTH = 8
-"""The entries in a list that Borůvka's algorithm starts from."""
-
 _BLOCK = 4
 
 
@@ -119,6 +116,11 @@ def plain_query(n: int, needed: int, ceiling: float = LARGEST) -> Query:
     return Query(groups[:n], groups[:n], groups, UNWEIGHTED, ceiling, needed=needed)
 
 
+def list_length(n: int) -> int:
+    """The entries in a list that Borůvka's algorithm starts from. Lists are most of its memory."""
+    return 8 if n < 1 << 22 else 6
+
+
 def new_lists(slots: int, length: int) -> Lists:
     return Lists(np.empty((slots, length)), np.empty((slots, length), np.int32))
 
@@ -163,7 +165,7 @@ def empty(short: Shortlists, asker: int, limit: float) -> None:
 def begin(short: Shortlists, asker: int, query: Query, position: int) -> None:
     """Empty a shortlist for the asker at `position`."""
     empty(short, asker, query.limits[unsigned(position)] if len(query.limits) else query.ceiling)
-    heed_bound(short, asker, query, query.groups[unsigned(position)])
+    heed_bound(short, unsigned(asker), query, query.groups[unsigned(position)])
 
 
 @routine

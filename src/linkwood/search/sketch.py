@@ -149,7 +149,7 @@ def _walk(tree: KdTree, near: int, scale: float, empty: int, sketch: Sketch) -> 
         lanes = bits(_bound(tree.boxes[node], scale, sketch) < limits)
         if not lanes:
             continue
-        if nodes[node, LEFT] and size_of(nodes, node) > _SCANNED:
+        if nodes[node, LEFT] and size_of(nodes, signed(node)) > _SCANNED:
             value = sketch.origin[unsigned(nodes[node, AXIS])]
             pending = descend(tree, node, value, stack, pending)
             continue

@@ -107,7 +107,7 @@ class Space:
                 block = self.distances(chosen[start:stop], chosen[first : first + 4 * TILE])
                 _copy_upper(block, start, first, n, distances)
 
-        parallel(fill, n, 64, "Measuring distances")
+        parallel(fill, n, max(64, (1 << 19) // (n * (4 + self.cost) or 1)), "Measuring distances")
         return distances
 
 

@@ -138,7 +138,7 @@ def _from_sequence(data: Any) -> np.ndarray:
     if type(data) is np.ndarray:
         return data
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(np.float64).filled(np.nan)
+        return np.ma.filled(data.astype(np.float64), np.nan)
     try:
         values = np.asarray(data)
     except ValueError:

@@ -18,7 +18,7 @@ from linkwood.runtime.jobs import report
 from linkwood.runtime.lanes import first_bit, minimum
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.threads import parallel
-from linkwood.search.query import LIST_LENGTH, Index, Lists, Query, Weighting, padded
+from linkwood.search.query import Index, Lists, Query, Weighting, padded
 from linkwood.space.base import LARGEST
 from linkwood.space.edges import LAST, edge_code
 from linkwood.spanning.kruskal import Edges
@@ -51,10 +51,9 @@ class _Best(NamedTuple):
     sources: np.ndarray
 
 
-class _Joined(NamedTuple):
-    edges: Edges
+class _Left(NamedTuple):
     sizes: np.ndarray
-    """Of the components that are left."""
+    """Of the components."""
     active: np.ndarray
     """The positions whose lists still hold an outsider."""
 
@@ -64,7 +63,7 @@ def boruvka(
 ) -> Edges:
     """The minimum spanning forest, in no order.
 
-    `lists` holds each position's `LIST_LENGTH` nearest outsiders, and is overwritten. `groups`,
+    `lists` holds each position's nearest outsiders, at most 63, and is overwritten. `groups`,
     numbered from 0 without gaps, are components that count as joined already.
     """
     n = len(index.rows)
@@ -72,40 +71,47 @@ def boruvka(
     numbers[n:] = -1  # the component of position −1
     points = _Points(index.rows, numbers, np.empty(n, np.int32), np.empty(n), lists, 0, n)
 
-    def within(start: int, stop: int) -> _Joined:
-        sizes = np.ones(stop - start, np.int32)
-        return _join(points._replace(start=start, stop=stop), sizes, numbers[start:stop].copy())
+    edges = Edges(np.empty(n), np.empty(n, np.int64))
+
+    def within(start: int, stop: int) -> _Left:
+        active = _kept(_read_lists, points, numbers[start:stop].copy())
+        region = points._replace(start=start, stop=stop)
+        return _join(region, _Left(np.ones(stop - start, np.int32), active), edges, start)
 
     def search(asking: np.ndarray, bounds: np.ndarray) -> None:
         index.search(Query(asking, asking, numbers, weighting, LARGEST, bounds), lists)
 
-    if groups is not None:
-        sizes = np.bincount(groups).astype(np.int32)
-        return _join(points, sizes, np.arange(n, dtype=np.int32), search).edges
-    size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 8 else n
-    parts, count = parallel(within, n, size, "Joining components"), 0
-    for place, part in enumerate(parts):
-        numbers[:n][place * size : (place + 1) * size] += count - place * size
-        count += len(part.sizes)
-    edges, sizes, active = zip(*parts, strict=True)
-    last = _join(points, np.concatenate(sizes), np.concatenate(active), search, fresh=False).edges
-    return Edges(*map(np.concatenate, zip(*edges, last, strict=True)))
+    made = 0
+    if groups is None:
+        size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 8 else n
+        parts = parallel(within, n, size, "Joining components")
+        for start, part in zip(range(0, n, size), parts, strict=True):
+            stop = min(n, start + size)
+            numbers[start:stop] -= made
+            count = stop - start - len(part.sizes)
+            for each in edges:
+                each[made : made + count] = each[start : start + count]
+            made += count
+        left = _Left(*map(np.concatenate, zip(*parts, strict=True)))
+    else:
+        active = _kept(_read_lists, points, np.arange(n, dtype=np.int32))
+        left = _Left(np.bincount(groups).astype(np.int32), active)
+    made += len(left.sizes) - len(_join(points, left, edges, made, search).sizes)
+    return Edges(edges.keys[:made], edges.codes[:made])
 
 
 def _join(
     points: _Points,
-    sizes: np.ndarray,
-    active: np.ndarray,
+    left: _Left,
+    edges: Edges,
+    made: int,
     search: Callable[[np.ndarray, np.ndarray], None] | None = None,
-    fresh: bool = True,
-) -> _Joined:
-    """Run rounds to the end or, without `search`, while they pay."""
+) -> _Left:
+    """Add edges after the first `made`: to the end or, without `search`, while rounds pay."""
+    sizes, active = left
     total = count = len(sizes)
-    edges = Edges(np.empty(total - 1), np.empty(total - 1, np.int64))
     groups, numbers = points.groups[points.start : points.stop], np.empty(total, np.int32)
     scratch = np.empty(len(groups), np.int32)
-    if fresh:
-        active = _kept(_read_lists, points, active)
     while count > 1:
         best = _Best(np.full(count, LARGEST), np.full(count, -1, np.int32))
         _elect(points, active, best)
@@ -120,7 +126,7 @@ def _join(
             active = np.concatenate([active, found])
         best.sources[resting if search else points.groups[asking] - points.start] = -1
         before = count
-        count = _merge(points, best, singletons(count), sizes, numbers, edges, total - count)
+        count = _merge(points, best, singletons(count), sizes, numbers, edges, made + total - count)
         parallel(
             lambda start, stop: _renumber(groups[start:stop], numbers, points.start),
             len(groups),
@@ -129,8 +135,7 @@ def _join(
         active = _kept(_advance, points, active)
         if before - count <= (0 if search else before // 3):
             break
-    made = total - count
-    return _Joined(Edges(edges.keys[:made], edges.codes[:made]), sizes[:count], active)
+    return _Left(sizes[:count].copy(), active)
 
 
 def _undecided(points: _Points, best: _Best, resting: int, scratch: np.ndarray) -> np.ndarray:
@@ -188,7 +193,7 @@ def _elect(points: _Points, active: np.ndarray, best: _Best) -> None:
         least, source = best.keys[group], best.sources[group]
         better = key < least
         if key == least:
-            code = _code(points, position, points.targets[position])
+            code = _code(points, each, points.targets[position])
             better = code < _best_code(points, best, group)
         best.keys[group] = minimum(key, least)
         best.sources[group] = source ^ ((source ^ each) & -signed(better))
@@ -252,12 +257,13 @@ def _renumber(groups: np.ndarray, numbers: np.ndarray, first: int) -> None:
 def _advance(points: _Points, active: np.ndarray) -> int:
     """Move each position on to its list's first outsider or floor."""
     lists, groups, count = points.lists, points.groups, 0
+    length = lists.keys.shape[1]
     for each in active:
         position, ends = unsigned(each), 0
         group = groups[position]
-        for place in range(LIST_LENGTH):
+        for place in range(length):
             ends |= signed(groups[lists.positions[position, place]] != group) << place
-        first = unsigned(first_bit(ends | 1 << (LIST_LENGTH - 1)))
+        first = unsigned(first_bit(ends | 1 << (length - 1)))
         target = signed(lists.positions[position, first]) if ends else _FLOOR
         points.targets[position], points.keys[position] = target, lists.keys[position, first]
         active[unsigned(count)] = each

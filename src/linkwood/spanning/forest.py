@@ -8,12 +8,12 @@ from linkwood.runtime.sorting import sort_records
 from linkwood.search.choice import build_index, is_small
 from linkwood.search.cores import core_keys
 from linkwood.search.query import (
-    LIST_LENGTH,
     UNWEIGHTED,
     Index,
     Lists,
     Reachability,
     Weighting,
+    list_length,
     new_lists,
     padded,
     plain_query,
@@ -79,7 +79,7 @@ def spanning_forest(
 def joining_edges(space: Space, groups: np.ndarray, cores: np.ndarray | None = None) -> Edges:
     """The least edges that join `groups` (numbered from 0, without gaps) into one, in order."""
     index = build_index(space)
-    shape = space.n, LIST_LENGTH
+    shape = space.n, 1
     lists = Lists(np.full(shape, -1.0), np.full(shape, -1, np.int32))
     edges = boruvka(index, lists, _weighting(index, cores), groups[index.rows])
     sort_records(*edges)
@@ -115,7 +115,7 @@ def _weighting(index: Index, cores: np.ndarray | None) -> Weighting:
 
 def _first_lists(index: Index, weighting: Weighting) -> Lists:
     n = len(index.rows)
-    lists, query = new_lists(n, LIST_LENGTH), plain_query(n, int(weighting is UNWEIGHTED))
+    lists, query = new_lists(n, list_length(n)), plain_query(n, int(weighting is UNWEIGHTED))
     index.search(query._replace(weighting=weighting), lists)
     return lists
 

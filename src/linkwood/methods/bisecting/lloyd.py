@@ -52,8 +52,11 @@ def lloyd(
 ) -> Split | None:
     """Iterate until the centres settle. None if a side ends up without weight."""
     count, width = len(cluster.members), rows.width
-    arrays = centres.copy(), rows.point(cluster.anchor), *map(np.zeros, (width, width + 2, 5))
-    run = _Run(*arrays, int(np.count_nonzero(cluster.weights)), max_iter, tol * cluster.variance)
+    origin, counted = rows.point(cluster.anchor), int(np.count_nonzero(cluster.weights))
+    normal, sums, state = np.zeros(width), np.zeros(width + 2), np.zeros(5)
+    run = _Run(
+        centres.copy(), origin, normal, sums, state, counted, max_iter, tol * cluster.variance
+    )
     sides, due = new_sides(count), new_dues(count)
     while (outcome := _iterate(rows, cluster, run, sides, due, count <= rows.chunk)) == _SWEEP:
         run.sums[:] += sweep(rows, cluster, _plane(run), run.state[_DRIFT], sides)

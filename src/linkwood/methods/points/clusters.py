@@ -49,7 +49,8 @@ class Clusters(NamedTuple):
         return cls(rows, counts.copy(), spreads, values.copy(), residues, members)
 
     def take(self, chosen: np.ndarray) -> Self:
-        return self._make([*(each.take(chosen, axis=0) for each in self[:-1]), self.members])
+        rows, sizes, spreads, centres, residues = (each.take(chosen, axis=0) for each in self[:-1])
+        return type(self)(rows, sizes, spreads, centres, residues, self.members)
 
     def weighting(self, order: np.ndarray) -> Weighting:
         """How a search of the centres, arranged in `order`, comes close to `key`."""
