@@ -108,7 +108,7 @@ class TreeIndex:
             positions, slots = query.positions[start:stop], query.slots[start:stop]
             return work(query._replace(positions=positions, slots=slots))
 
-        chunk = min(self.chunk, max(16 * WIDTH, len(query.positions) // 16))
+        chunk = min(self.chunk, max(16 * WIDTH, self.chunk // 8, len(query.positions) // 12))
         return parallel(part, len(query.positions), chunk, "Searching neighbours")
 
     def search_guests(self, guests: np.ndarray, query: Query, lists: Lists) -> None:

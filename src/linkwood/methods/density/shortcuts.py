@@ -46,11 +46,15 @@ def prove_cores(
     """Mark the positions that gather enough from those around them.
 
     Only real neighbours count, each once, so a mark is always right. The rest are undecided: a
-    position gives up after `patience` misses, or sooner if it hardly ever hits.
+    position gives up after `patience` misses, or sooner if it hardly ever hits. After a few
+    failures in a row, only every eighth position tries.
     """
     pairs, rows, ceiling = order
     n, width = len(rows), min(len(rows), 4 * patience)
+    failures = 0
     for position in range(start, stop):
+        if failures > 2 and position % 8:
+            continue
         row = signed(rows[unsigned(position)])
         gathered = weights[unsigned(position)] if len(weights) else 1.0
         hits = misses = step = 0
@@ -63,6 +67,7 @@ def prove_cores(
             gathered += within * (weights[unsigned(other)] if len(weights) else 1.0)
             hits, misses = hits + within, misses + (not within)
         core[unsigned(position)] = gathered >= needed
+        failures = 0 if gathered >= needed else failures + 1
 
 
 @kernel
