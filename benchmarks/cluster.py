@@ -6,7 +6,6 @@ machine's. CPU time is that of all processes: the client, the scheduler and the 
 
 import argparse
 import os
-import resource
 import sys
 import time
 
@@ -16,6 +15,7 @@ import psutil
 
 import linkwood as lw
 from benchmarks import inputs
+from benchmarks.harness import peak_bytes
 from linkwood.distributed.connect import local_client
 
 BLOCKS = 16
@@ -78,10 +78,6 @@ def speed(scale):
         print(f"| {' | '.join(cells)} |", flush=True)
         agreed &= agree
     return agreed
-
-
-def peak_bytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024, 1)[sys.platform == "darwin"]
 
 
 def memory(scale, limit=700e6):

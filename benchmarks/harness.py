@@ -14,8 +14,10 @@ import numpy as np
 from benchmarks import jobs
 
 ROUNDS = 5
-PATIENCE = 4.0
+PATIENCE = 3.0
 """A contestant takes no further turn once its turns add up to this many seconds."""
+COMPILING = {"ours": 20.0, "fast_hdbscan": float("inf")}
+"""These may compile in their first turn, so they get a second within a longer limit."""
 SHORTEST = 0.02
 """A call that is quicker than this is timed in a loop."""
 
@@ -52,19 +54,25 @@ def measure(job_name, with_peers=True):
     """
     job = all_jobs()[job_name]
     data = job.make()
-    answer = job.ours(data)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024, 1)[sys.platform == "darwin"]
     calls = {"ours": job.ours, **(job.peers if with_peers else {})}
     times, agreed = {name: [] for name in calls}, {}
     for turn in range(ROUNDS):
         for name, call in calls.items():
-            if turn < 2 or sum(times[name]) < PATIENCE:
-                seconds, result = _timed(call, data)
-                times[name].append(seconds)
-                if name != "ours" and not turn and job.agree:
-                    agreed[name] = bool(job.agree(answer, result, data))
+            patience = COMPILING.get(name, PATIENCE) if turn == 1 else PATIENCE
+            if sum(times[name]) >= patience:
+                continue
+            seconds, result = _timed(call, data)
+            times[name].append(seconds)
+            if not turn and name == "ours":
+                answer, peak = result, peak_bytes()
+            elif not turn and job.agree:
+                agreed[name] = bool(job.agree(answer, result, data))
     best = {name: min(each) for name, each in times.items()}
     return {"ours": best.pop("ours"), "peers": best, "agreed": agreed, "peak": peak}
+
+
+def peak_bytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024, 1)[sys.platform == "darwin"]
 
 
 def _timed(call, data):

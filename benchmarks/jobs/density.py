@@ -118,7 +118,7 @@ JOBS = [
         4,
         size=15,
         metric="cosine",
-        peers={"hdbscan-rs": hdbscan_rs, "scikit-learn": scikit_learn},
+        peers={"scikit-learn": scikit_learn},  # hdbscan-rs takes minutes here
     ),
     hdbscan("clustered 10M × 3", lambda: points("clustered", 10_000_000, 3), None, peers={}),
     dbscan("clustered", 400_000, 3, 0.2),

@@ -171,9 +171,9 @@ JOBS = [
         agree=None,
     ),
     *(other_metric(metric) for metric in ("cityblock", "chebyshev")),
-    other_metric("minkowski", p=3),
+    other_metric("minkowski", lambda: points("clustered", 8000, 40), "8k × 40", p=3),
     other_metric("hamming", lambda: points("clustered", 20_000, 40) // 8),
-    other_metric("jaccard", lambda: points("clustered", 20_000, 256) > 8, "20k × 256"),
+    other_metric("jaccard", lambda: points("clustered", 10_000, 256) > 8, "10k × 256"),
     other_metric("canberra"),
     Job(
         "metric haversine 1M",
