@@ -28,6 +28,7 @@ def route(request, monkeypatch):
     monkeypatch.setattr(engine_choice, "FEW", 2)
     monkeypatch.setattr(engine_choice, "MATRIX_LIMIT", 10)
     monkeypatch.setattr(engine_choice, "REGION", 40)
+    monkeypatch.setattr("linkwood.methods.points.islands._SMALLEST", 1)
     real = engine_choice.sweep
 
     def sweep(points, clusters, way):
@@ -108,3 +109,15 @@ def test_a_matrix_that_cannot_fit_is_refused_with_its_size(monkeypatch):
 def test_other_metrics_are_refused(method):
     with pytest.raises(ValueError, match="only the Euclidean distance"):
         lw.cluster(naive.TWELVE, method, "cosine")
+
+
+@pytest.mark.parametrize("method", ["average", "complete"])
+def test_noisy_groups_need_no_matrix_of_all_rows(method, monkeypatch):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(2400, 60)) + 10 * rng.normal(size=(12, 60)).repeat(200, axis=0)
+    monkeypatch.setattr(engine_choice, "FEW", 50)
+    monkeypatch.setattr(engine_choice, "MATRIX_LIMIT", 500)
+    sizes = []
+    monkeypatch.setattr(memory, "require", lambda size, *_: sizes.append(size))
+    assert_same_tree(lw.cluster(points, method).linkage, linkage(points, method))
+    assert max(sizes) < 4 * 600**2

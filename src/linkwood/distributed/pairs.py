@@ -16,7 +16,7 @@ from linkwood.search.neighbours import Neighbours, nearest
 from linkwood.search.tiles import TileIndex
 from linkwood.space.edges import edge_codes, edge_ends
 from linkwood.spanning.forest import spanning_forest
-from linkwood.spanning.kruskal import Edges, merged
+from linkwood.spanning.kruskal import Edges, merged, renumbered
 from linkwood.spanning.sieve import joined_forest
 
 WAVE_SIDE = 16
@@ -114,12 +114,6 @@ class Pairs:
 def block_forest(block: Block, cores: np.ndarray | None, recipe: Recipe) -> Edges:
     """A block's own forest, in order, between places in the block."""
     return Edges(*spanning_forest(recipe.space(block), cores=cores)[:2])
-
-
-def renumbered(edges: Edges, rows: np.ndarray) -> Edges:
-    """Edges between places in `rows` as edges between those rows."""
-    low, high = edge_ends(edges.codes)
-    return Edges(edges.keys, edge_codes(rows[low], rows[high]))
 
 
 def _numbered(edges: Edges, block: Block) -> Edges:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.distributed.guests import box_of, keys_to_boxes
-from linkwood.distributed.pairs import block_forest, renumbered
+from linkwood.distributed.pairs import block_forest
 from linkwood.distributed.recipe import Block, Recipe
 from linkwood.runtime.jit import kernel, unsigned
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.space.edges import edge_ends
-from linkwood.spanning.kruskal import Edges
+from linkwood.spanning.kruskal import Edges, renumbered
 
 _LANDMARKS = 16
 

@@ -9,7 +9,7 @@ from linkwood.runtime.lanes import prefetch
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.sorting import sort_records
 from linkwood.runtime.threads import steps
-from linkwood.space.edges import edge_ends
+from linkwood.space.edges import edge_codes, edge_ends
 
 _AHEAD = 12
 
@@ -35,6 +35,12 @@ def kruskal(n: int, edges: Edges) -> Edges:
 def merged(n: int, forests: list[Edges]) -> Edges:
     """The minimum spanning forest of several sets of edges, which stay as they are."""
     return kruskal(n, Edges(*map(np.concatenate, zip(*forests, strict=True))))
+
+
+def renumbered(edges: Edges, rows: np.ndarray) -> Edges:
+    """Edges between places in `rows` as edges between those rows."""
+    low, high = edge_ends(edges.codes)
+    return Edges(edges.keys, edge_codes(rows[low], rows[high]))
 
 
 @kernel

@@ -1,5 +1,5 @@
 """Linkages over a whole distance matrix."""
 
-from linkwood.methods.matrix.linkage import agglomerate, matrix_linkage
+from linkwood.methods.matrix.linkage import NO_MATRIX, agglomerate, matrix_linkage
 
-__all__ = ["agglomerate", "matrix_linkage"]
+__all__ = ["NO_MATRIX", "agglomerate", "matrix_linkage"]

@@ -22,10 +22,10 @@ SMALL = 400
 STALLED = 16
 """A round pays if there is a pair for every so many clusters."""
 
-_ADVICE = "single linkage needs no matrix, and nor does a graph of neighbours (connectivity=10)"
+NO_MATRIX = "single linkage needs no matrix, and nor does a graph of neighbours (connectivity=10)"
 
 
-def matrix_linkage(space: Space, method: str, advice: str = _ADVICE) -> Tree:
+def matrix_linkage(space: Space, method: str, advice: str = NO_MATRIX) -> Tree:
     """The hierarchy under `method`, from a working copy of the distance matrix.
 
     If the matrix can't fit, the MemoryError ends with `advice`.

@@ -2,20 +2,18 @@
 
 import numpy as np
 
-from linkwood.methods.matrix import agglomerate
 from linkwood.methods.points import clusters as kinds
-from linkwood.methods.points.between import ClusterSpace
 from linkwood.methods.points.chains import Sweep, sweep
 from linkwood.methods.points.clusters import ByMembers, Centroid, Clusters, MeanRoot
 from linkwood.methods.points.greedy import merge_greedily
-from linkwood.methods.scaling import to_heights, to_keys
+from linkwood.methods.points.islands import merge_in_matrix, merge_islands
 from linkwood.methods.sequence import sort_merges
 from linkwood.space.base import Space
 from linkwood.space.duplicates import find_duplicates
-from linkwood.space.edges import edge_codes, edge_ends, edge_rows
+from linkwood.space.edges import edge_codes, edge_rows
 from linkwood.space.formulas import Chebyshev, Cityblock
 from linkwood.space.points import Points
-from linkwood.spanning.kruskal import Edges
+from linkwood.spanning.kruskal import Edges, renumbered
 from linkwood.tree.merges import link
 from linkwood.tree.tree import Tree, tree_of
 
@@ -29,7 +27,6 @@ REGION = 1 << 15
 _FEW_COLUMNS = 8
 _LIST_ENTRIES = 1 << 24
 _SQUARES = ("sqeuclidean", "cosine", "correlation", "spearman")
-_ADVICE = "single linkage needs no matrix, and nor does a graph of neighbours (connectivity=10)"
 
 
 def cluster_kind(space: Space, method: str) -> type[Clusters] | None:
@@ -62,7 +59,7 @@ def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
         found = _merges(points, method, kind.of(points, np.bincount(sets).astype(np.float64)))
         copies = np.flatnonzero(distinct[sets] != np.arange(space.n))
         zeros = Edges(np.zeros(len(copies)), np.sort(edge_codes(distinct[sets[copies]], copies)))
-        merges = _joined([zeros, _renamed(found, distinct)])
+        merges = _joined([zeros, renumbered(found, distinct)])
     with np.errstate(over="ignore"):
         heights = space.heights(merges.keys)
     if heights.max() == np.inf:
@@ -73,12 +70,12 @@ def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
 def _merges(points: Points, method: str, clusters: Clusters) -> Edges:
     if isinstance(clusters, Centroid):
         return merge_greedily(points, clusters)
-    clusters, found = _sweep_down(points, clusters)
+    clusters, found = _sweep_down(points, method, clusters)
     clusters = clusters.take(np.argsort(clusters.rows))
     m = len(clusters.rows)
     by_matrix = m <= (MATRIX_LIMIT if points.cost > _FEW_COLUMNS else FEW)
     if by_matrix or isinstance(clusters, ByMembers):
-        found.append(_merge_in_matrix(points, method, clusters))
+        found.append(renumbered(merge_in_matrix(points, method, clusters), clusters.rows))
     else:
         found.append(merge_greedily(points, clusters))
     merges = _joined(found)
@@ -86,7 +83,7 @@ def _merges(points: Points, method: str, clusters: Clusters) -> Edges:
     return merges
 
 
-def _sweep_down(points: Points, clusters: Clusters) -> tuple[Clusters, list[Edges]]:
+def _sweep_down(points: Points, method: str, clusters: Clusters) -> tuple[Clusters, list[Edges]]:
     """Sweep the cheapest way that merges a fair share of the clusters, until no way does."""
     folded, found = isinstance(clusters, ByMembers), []
     ways = [Sweep(12 if folded else 8, REGION)] if points.cost <= _FEW_COLUMNS else []
@@ -94,6 +91,9 @@ def _sweep_down(points: Points, clusters: Clusters) -> tuple[Clusters, list[Edge
     ways += [Sweep(32, by_centres=False)] if folded else []
     enough = 4 * FEW if folded else FEW
     for way in ways:
+        if not way.by_centres and len(clusters.rows) > MATRIX_LIMIT:
+            clusters, merges = merge_islands(points, method, clusters, MATRIX_LIMIT // 2)
+            found += merges
         while (m := len(clusters.rows)) > (enough if way.by_centres else MATRIX_LIMIT):
             length = min(way.length, m - 1, max(8, _LIST_ENTRIES // m))
             clusters, merges = sweep(points, clusters, way._replace(length=length))
@@ -101,22 +101,6 @@ def _sweep_down(points: Points, clusters: Clusters) -> tuple[Clusters, list[Edge
             if m - len(clusters.rows) <= m // (24 if way == ways[-1] else 6):
                 break
     return clusters, found
-
-
-def _merge_in_matrix(points: Points, method: str, clusters: Clusters) -> Edges:
-    work = ClusterSpace(points, clusters).condensed(advice=_ADVICE)
-    if isinstance(clusters, MeanRoot):
-        np.sqrt(work, out=work)
-    factor = to_keys(work, False)[0]
-    keys, codes = agglomerate(work, clusters.sizes, method)
-    keys = to_heights(keys, False, factor)
-    keys = keys * keys if isinstance(clusters, MeanRoot) else keys
-    return _renamed(Edges(keys, codes), clusters.rows)
-
-
-def _renamed(merges: Edges, rows: np.ndarray) -> Edges:
-    low, high = edge_ends(merges.codes)
-    return Edges(merges.keys, edge_codes(rows[low], rows[high]))
 
 
 def _joined(parts: list[Edges]) -> Edges:
