@@ -39,7 +39,7 @@ def test_every_name_has_its_signature(name):
         found = inspect.signature(getattr(module, name)).parameters.values()
         return [(each.name, each.kind, each.default) for each in found]
 
-    assert parameters(ours) == parameters(theirs)
+    assert getattr(ours, name) is getattr(theirs, name) or parameters(ours) == parameters(theirs)
     assert pickle.loads(pickle.dumps(getattr(ours, name))) is getattr(ours, name)
 
 

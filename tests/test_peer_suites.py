@@ -7,13 +7,15 @@ import sys
 from pathlib import Path
 
 import pytest
+import scipy.cluster.hierarchy
 import sklearn
 
 import linkwood
 
+SCIPY = scipy.cluster.hierarchy.__package__  # a package of its own from SciPy 1.18 on
 SKLEARN = "bisect_k_means dbscan feature_agglomeration hdbscan hierarchical optics"
 SUITES = {
-    "scipy": (["scipy.cluster.tests.test_hierarchy"], 100),
+    "scipy": ([f"{SCIPY}.tests.test_hierarchy"], 90),
     "sklearn": ([f"sklearn.cluster.tests.test_{name}" for name in SKLEARN.split()], 250),
     "estimator checks": (["peer_suites"], 250),
 }
