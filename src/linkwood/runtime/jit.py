@@ -47,12 +47,14 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal compiled
+        global interpreter_seconds
         if interpreter_seconds > 0 and _is_tiny(arguments):
             return _interpret(function, arguments)
         if compiled is None:
             from linkwood.runtime.compiler import dispatcher
 
             compiled = dispatcher(function)
+            interpreter_seconds /= 10  # there is no start-up left to spare
         return compiled(*arguments)
 
     return cast(Function, call)
