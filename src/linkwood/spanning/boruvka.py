@@ -23,7 +23,7 @@ from linkwood.space.base import LARGEST
 from linkwood.space.edges import LAST, edge_code
 from linkwood.spanning.kruskal import Edges
 
-REGION = 1 << 15
+REGION = 1 << 16
 _CHUNK = 1 << 16
 _FLOOR = -1
 
@@ -83,7 +83,7 @@ def boruvka(
 
     made = 0
     if groups is None:
-        size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 8 else n
+        size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 16 else n
         parts = parallel(within, n, size, "Joining components")
         for start, part in zip(range(0, n, size), parts, strict=True):
             stop = min(n, start + size)
@@ -133,7 +133,7 @@ def _join(
             _CHUNK,
         )
         active = _kept(_advance, points, active)
-        if before - count <= (0 if search else before // 3):
+        if before - count <= (0 if search else before // 2):
             break
     return _Left(sizes[:count].copy(), active)
 

@@ -74,7 +74,7 @@ def _shrink(cells: Cells, rule: int, merges: Edges, in_rounds: bool) -> tuple[Ce
             merges.codes[made] = edge_codes(cells.rows[pairs.low], cells.rows[pairs.high])
             done = made.stop
         else:
-            done, pairs = merge_closest(cells, rule, merges, done, 1 + m // 4), NO_PAIRS
+            done, pairs = merge_closest(cells, rule, merges, done, 1 + m // 2), NO_PAIRS
             if n - done == m:
                 break
         cells, pairs = repack(cells, rule, pairs, in_rounds)
