@@ -265,6 +265,7 @@ def _bound(build: Callable[..., Space], *fixed: Any) -> Callable[..., Space]:
 
 
 _DELEGATED = (*_BOOLEAN, "braycurtis", "canberra", "jensenshannon")
+"""The metrics that take sparse rows through SciPy."""
 _BUILDERS: dict[str, Callable[..., Space]] = {
     "euclidean": _euclidean,
     "sqeuclidean": _sqeuclidean,
@@ -279,7 +280,7 @@ _BUILDERS: dict[str, Callable[..., Space]] = {
     "alleles": _alleles,
     "haversine": _haversine,
     **{name: _bound(_angular, name) for name in ("cosine", "correlation", "spearman")},
-    **{name: _bound(_delegated, name) for name in _DELEGATED},
+    **{name: _bound(_delegated, name) for name in (*_BOOLEAN, "jensenshannon")},
     "braycurtis": _bound(_relative, "braycurtis", formulas.BrayCurtis()),
     "canberra": _bound(_relative, "canberra", formulas.Canberra()),
 }

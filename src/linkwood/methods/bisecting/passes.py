@@ -115,21 +115,6 @@ def _survey(
     sums[-2], sums[-1] = mass, total
 
 
-@kernel
-def _sweep(
-    rows: Rows,
-    cluster: Cluster,
-    plane: Plane,
-    drift: float,
-    sides: Sides,
-    start: int,
-    stop: int,
-    due: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    sweep_part(rows, cluster, plane, drift, sides, start, stop, due, sums)
-
-
 @routine
 def sweep_part(
     rows: Rows,
@@ -168,3 +153,6 @@ def sweep_part(
             rows.add_to(sums, unsigned(members[at]), unsigned(cluster.anchor), sign * weights[at])
             mass, number = mass + sign * weights[at], number + sign
     sums[-2], sums[-1] = sums[-2] + mass, sums[-1] + number
+
+
+_sweep = kernel(sweep_part)
