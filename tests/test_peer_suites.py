@@ -13,9 +13,10 @@ import sklearn
 import linkwood
 
 SCIPY = scipy.cluster.hierarchy.__package__  # a package of its own from SciPy 1.18 on
+OLDEST = scipy.__version__.startswith("1.15.")  # it has fewer tests
 SKLEARN = "bisect_k_means dbscan feature_agglomeration hdbscan hierarchical optics"
 SUITES = {
-    "scipy": ([f"{SCIPY}.tests.test_hierarchy"], 90),
+    "scipy": ([f"{SCIPY}.tests.test_hierarchy"], 95 if OLDEST else 100),
     "sklearn": ([f"sklearn.cluster.tests.test_{name}" for name in SKLEARN.split()], 250),
     "estimator checks": (["peer_suites"], 250),
 }
