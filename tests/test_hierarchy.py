@@ -45,8 +45,9 @@ def test_every_name_has_its_signature(name):
 
 def test_scipy_is_not_imported_unless_needed():
     code = (
-        "import sys; from linkwood.hierarchy import cut_tree, dendrogram, linkage\n"
+        "import sys; from linkwood.hierarchy import cut_tree, dendrogram, fcluster, linkage\n"
         "Z = linkage([[0], [2], [7]], 'ward'); cut_tree(Z); dendrogram(Z, no_plot=True)\n"
+        "fcluster(Z, 1)\n"
         "assert not {'scipy', 'matplotlib', 'sklearn', 'pandas'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -197,7 +198,70 @@ def test_fcluster_refuses(options, message):
         ours.fcluster(INVERTED, **options)
 
 
+@pytest.mark.parametrize("shape", ["uniform", "grid", "duplicates"])
+@pytest.mark.parametrize("method", ["single", "ward", "centroid"])
+def test_queries_of_a_matrix(shape, method, both_tiers):
+    rng, y = np.random.default_rng(0), pdist(awkward(shape, 60, 2))
+    Z = theirs.linkage(y, method)
+    Z[:, :2] = rng.permuted(Z[:, :2], axis=1)
+    R, values = theirs.inconsistent(Z), rng.random(59)
+    calls = [
+        *((name, Z) for name in ("cophenet", "leaves_list", "maxdists")),
+        ("maxinconsts", Z, R),
+        ("from_mlab_linkage", theirs.to_mlab_linkage(Z)),
+        *(("maxRstat", Z, R, column) for column in range(4)),
+        *(("fcluster", Z, height, "distance") for height in (-1, *Z[::7, 2], np.inf)),
+        *(("fcluster", Z, t, "monocrit", 2, None, values) for t in (0.02, 0.2)),
+        *(("leaders", Z, theirs.fcluster(Z, height, "distance")) for height in (*Z[::9, 2], 1e9)),
+    ]
+    for name, *arguments in calls:
+        found, expected = (np.array(getattr(each, name)(*arguments)) for each in (ours, theirs))
+        assert_array_equal(found, expected, strict=True, err_msg=name)
+    for depth in (0, 1, 2, 3, 99):
+        assert_allclose(ours.inconsistent(Z, depth), theirs.inconsistent(Z, depth), atol=1e-6)
+    assert ours.cophenet(Z, y)[0] == pytest.approx(theirs.cophenet(Z, y)[0])
+
+
+def test_cophenet_over_many_chunks():
+    y = pdist(awkward("uniform", 1600, 2)) + 1e6
+    Z = theirs.linkage(y)
+    (r, heights), expected = ours.cophenet(Z, y), theirs.cophenet(Z, y)
+    assert r == pytest.approx(expected[0])
+    assert_array_equal(heights, expected[1])
+
+
+def test_inconsistency_keeps_its_digits_and_takes_pieces(both_tiers):
+    Z = np.array([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 3, 4]]) + np.array([0, 0, 1e12, 0])
+    assert ours.inconsistent(Z)[-1].tolist() == [1e12 + 2, 1, 3, 1]
+    Z[1:, 2] = np.inf
+    assert ours.inconsistent(Z)[1:].tolist() == [[np.inf, 0, 1, 0], [np.inf, 0, 3, 0]]
+
+
+def test_leaders_take_any_integer_labels():
+    Z = ours.linkage(line(0, 1, 10, 11))
+    assert np.array(ours.leaders(Z, [-1, -1, 2**40, 2**40])).tolist() == [[4, 5], [-1, 2**40]]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("leaders", ([1, 2, 1],), "cluster 1 are no subtree"),
+        ("leaders", ([1, 2],), "each of 3 rows"),
+        ("inconsistent", (1.5,), "whole number"),
+        ("inconsistent", (-1,), "whole number"),
+        ("maxinconsts", (-np.eye(2, 4),), "row 0 of R"),
+        ("cophenet", ([1, 2],), "3 distances"),
+        ("fcluster", (1, "height"), "criterion"),
+    ],
+)
+def test_queries_refuse(name, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(ours, name)(INVERTED, *arguments)
+
+
 def test_is_isomorphic():
+    assert ours.is_isomorphic(["a", "b", "a"], [-1, 99, -1])
+    assert ours.is_isomorphic([], [])
     for a, b in itertools.product(itertools.product(range(3), repeat=4), repeat=2):
         assert ours.is_isomorphic(a, b) == (renumbered(a) == renumbered(b))
 

@@ -1,7 +1,7 @@
 """Stands in for ``scipy.cluster.hierarchy``, with its names, signatures and conventions.
 
 What is slow, recursive or wrong there is replaced; the rest is SciPy's own. Names are imported on
-first use, so `linkage`, `cut_tree` and `dendrogram` don't load SciPy at all.
+first use, so a program that needs none of the rest doesn't load SciPy at all.
 
 Examples
 --------
@@ -18,11 +18,12 @@ _NAMES = {
         "average centroid complete fclusterdata linkage median optimal_leaf_ordering single ward "
         "weighted"
     ),
-    "linkwood.hierarchy.flat": "cut_tree fcluster is_isomorphic",
+    "linkwood.hierarchy.cophenetic": "cophenet",
+    "linkwood.hierarchy.cutting": "cut_tree",
+    "linkwood.hierarchy.flat": "fcluster is_isomorphic leaders",
     "linkwood.hierarchy.drawing": "dendrogram set_link_color_palette",
-    "linkwood.hierarchy.guarded": (
-        "cophenet from_mlab_linkage inconsistent leaders leaves_list maxRstat maxdists maxinconsts"
-    ),
+    "linkwood.hierarchy.matrices": "from_mlab_linkage leaves_list",
+    "linkwood.hierarchy.statistics": "inconsistent maxRstat maxdists maxinconsts",
     "scipy.cluster.hierarchy": (
         "ClusterNode ClusterWarning DisjointSet correspond is_monotonic is_valid_im "
         "is_valid_linkage num_obs_linkage to_mlab_linkage to_tree"

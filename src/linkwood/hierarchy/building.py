@@ -14,6 +14,7 @@ from linkwood.space.base import Space
 from linkwood.space.inputs import as_space
 from linkwood.space.metrics import canonical_name
 from linkwood.space.tables import Table, as_table
+from linkwood.tree.merges import as_linkage
 from linkwood.tree.ordering import optimal_order
 
 _EUCLIDEAN_ONLY = ("centroid", "median", "ward")
@@ -151,4 +152,4 @@ def _points_or_distances(y: Any) -> Table:
 
 def _reordered(Z: Any, space: Space) -> np.ndarray:
     with Job():
-        return np.column_stack(optimal_order(merges_of(Z), space))
+        return as_linkage(optimal_order(merges_of(Z), space))

@@ -79,7 +79,8 @@ def dendrogram(
     highest = merges.heights.max(initial=0.0, where=merges.heights < np.inf)
     if color_threshold is None or color_threshold == "default":
         color_threshold = 0.7 * highest
-    links = arrange(merges, shown_merges(merges, truncate_mode, int(p)), color_threshold)
+    shown = shown_merges(merges, truncate_mode, int(p))
+    links = arrange(merges, shown, color_threshold, show_contracted)
     colours = _colours(links, link_color_func, above_threshold_color)
     names = None if labels is None else list(labels)
 
@@ -92,8 +93,7 @@ def dendrogram(
     texts = list(map(leaf_label_func or describe, tips))
     if not no_plot:
         axes = _current_axes() if ax is None else ax
-        shown_links = links if show_contracted else links._replace(marks=links.marks[:0])
-        _draw(axes, shown_links, colours, above_threshold_color, orientation, highest)
+        _draw(axes, links, colours, above_threshold_color, orientation, highest)
         _label(axes, [] if no_labels else texts, orientation, leaf_font_size, leaf_rotation)
     return {
         "icoord": links.across.tolist(),

@@ -1,115 +1,18 @@
-"""Flat clusters from a linkage matrix, with SciPy's conventions."""
+"""Flat clusters from a linkage matrix and back, with SciPy's conventions."""
 
 from typing import Any
 
 import numpy as np
 
-from linkwood.hierarchy.matrices import merges_of, sound
-from linkwood.runtime import memory
-from linkwood.runtime.jit import frozen, kernel
-from linkwood.runtime.jobs import Job
-from linkwood.runtime.threads import parallel
-from linkwood.tree.cuts import labels_of, subtree_heights
+from linkwood.hierarchy.matrices import merges_of
+from linkwood.hierarchy.statistics import COEFFICIENT, checked_statistics, inconsistency
+from linkwood.runtime.jit import frozen, kernel, unsigned
+from linkwood.tree.cuts import subtree_heights, subtree_maxima
 from linkwood.tree.layout import layout
 from linkwood.tree.merges import Merges
 
-
-def cut_tree(Z: Any, n_clusters: Any = None, height: Any = None) -> np.ndarray:
-    """Each observation's cluster at one or more cuts, numbered from 0 by first appearance.
-
-    Parameters
-    ----------
-    Z : array_like of shape (n - 1, 4)
-    n_clusters : int or array_like, optional
-    height : float or array_like, optional
-        Make the merges strictly below this. A subtree counts by its highest merge.
-
-    Returns
-    -------
-    ndarray of shape (n, cuts)
-        With neither option, all n cuts, from n clusters down to one.
-
-    Examples
-    --------
-    >>> cut_tree([[0, 1, 2, 2], [2, 3, 5, 3]]).T.tolist()
-    [[0, 1, 2], [0, 0, 1], [0, 0, 0]]
-    """
-    if n_clusters is not None and height is not None:
-        raise ValueError("give either n_clusters or height, not both")
-    merges = merges_of(Z)
-    n, tops = len(merges.heights) + 1, subtree_heights(merges)
-    sequence = _merge_sequence(merges, tops)
-    if height is not None:
-        counts = np.searchsorted(tops[sequence], _levels("height", height, -np.inf))
-    elif n_clusters is not None:
-        counts = n - np.ceil(np.minimum(_levels("n_clusters", n_clusters, 1), n)).astype(np.int64)
-    else:
-        counts = np.arange(n)
-    advice = "give n_clusters or height for the cuts that you need"
-    memory.require(8 * n * len(counts), f"a table of {len(counts):,} cuts of {n:,} rows", advice)
-    cuts = np.empty((len(counts), n), np.int64)
-
-    def afresh(count: int) -> np.ndarray:
-        kept = np.zeros(n - 1, bool)
-        kept[sequence[:count]] = True
-        return labels_of(merges, kept)
-
-    if len(counts) == 1:
-        return afresh(counts[0])[:, None]
-    placed, columns = layout(merges), np.argsort(counts)
-    members = placed.order[placed.starts[merges.children[sequence]]]
-
-    def fill(start: int, stop: int) -> None:
-        part = columns[start:stop]
-        for run in np.split(part, 1 + np.flatnonzero(np.diff(counts[part]) != 1)):
-            cuts[run[0]] = afresh(counts[run[0]])
-            _merge_on(cuts, run, members[counts[run[0]] :])
-
-    with Job():
-        parallel(fill, len(counts), 16 + (1 << 20) // n, "Cutting")
-    return cuts.T
-
-
-def _levels(name: str, values: Any, least: float) -> np.ndarray:
-    levels = np.asarray(values, np.float64).ravel()
-    for level in levels[~(levels >= least)][:1]:
-        raise ValueError(f"{name} can't be {level:g}")
-    return levels
-
-
-def _merge_sequence(merges: Merges, tops: np.ndarray) -> np.ndarray:
-    """The merges by height; of tied ones the deepest first, then the leftmost, as in SciPy."""
-    if (tops[1:] > tops[:-1]).all():
-        return np.arange(len(tops))
-    downward = np.empty(len(tops), np.int64)
-    _level_order(frozen(merges.children), downward)
-    return downward[::-1][np.argsort(tops[downward[::-1]], kind="stable")]
-
-
-@kernel
-def _level_order(children: np.ndarray, merges: np.ndarray) -> None:
-    """List the merges from the root down, each level from right to left."""
-    n, listed = len(children) + 1, 1
-    merges[0] = n - 2
-    for place in range(n - 1):
-        for side in (1, 0):
-            if children[merges[place], side] >= n:
-                merges[listed] = children[merges[place], side] - n
-                listed += 1
-
-
-@kernel
-def _merge_on(cuts: np.ndarray, run: np.ndarray, members: np.ndarray) -> None:
-    """Make each cut of a run from the one before, by joining the clusters of two `members`.
-
-    The later number is given up and those above move down, which keeps them in order of appearance.
-    """
-    for step in range(len(run) - 1):
-        before, after = cuts[run[step]], cuts[run[step + 1]]
-        a, b = before[members[step, 0]], before[members[step, 1]]
-        kept, freed = min(a, b), max(a, b)
-        for row in range(len(before)):
-            after[row] = kept if before[row] == freed else before[row] - (before[row] > freed)
+_CRITERIA = ("inconsistent", "distance", "maxclust", "monocrit", "maxclust_monocrit")
+_MIXED = -1
 
 
 def fcluster(
@@ -129,24 +32,92 @@ def fcluster(
     >>> fcluster([[0, 1, 2, 2], [2, 3, 5, 3]], 2, "distance").tolist()
     [1, 1, 2]
     """
-    from scipy.cluster import hierarchy
-
-    Z = sound(Z)
-    if criterion == "inconsistent" and R is not None and np.shape(R) != Z.shape:
-        raise ValueError(f"R must have the shape of Z, {Z.shape}; got {np.shape(R)}")
-    if criterion in ("monocrit", "maxclust_monocrit") and np.shape(monocrit) != (len(Z),):
-        raise ValueError(f"monocrit must hold one number for each of the {len(Z):,} rows of Z")
-    counted = criterion in ("maxclust", "maxclust_monocrit")
+    if criterion not in _CRITERIA:
+        raise ValueError(f"criterion must be one of {', '.join(_CRITERIA)}; got {criterion!r}")
+    counted = criterion.startswith("maxclust")
     if not t >= (1 if counted else -np.inf):
         raise ValueError(f"t must be a number{', at least 1,' * counted} for {criterion}; got {t}")
-    if counted and t < len(Z) + 1:
-        # SciPy bisects the values in the order of the rows, where they need not ascend.
-        monocrit = hierarchy.maxdists(Z) if criterion == "maxclust" else monocrit
-        needed = len(Z) - int(t)
-        criterion, t = "monocrit", np.partition(monocrit, needed)[needed]
-    elif counted:
-        return np.arange(1, len(Z) + 2, dtype=np.int32)
-    return hierarchy.fcluster(Z, t, criterion, depth, R, monocrit)
+    merges = merges_of(Z)
+    n, values = len(merges.heights) + 1, _criterion(merges, criterion, depth, R, monocrit)
+    if counted and t >= n:
+        return np.arange(1, n + 1, dtype=np.int32)
+    if counted:
+        t = np.partition(values, n - 1 - int(t))[n - 1 - int(t)]
+    counts, numbers = np.ones(2 * n - 1, np.int32), np.ones(2 * n - 1, np.int32)
+    _number_clusters(merges.children, values <= t, counts, numbers)
+    return numbers[:n].copy()
+
+
+def _criterion(merges: Merges, criterion: str, depth: int, R: Any, monocrit: Any) -> np.ndarray:
+    """For each merge, the value that the threshold is held against."""
+    if criterion == "inconsistent":
+        matrix = inconsistency(merges, depth) if R is None else checked_statistics(R, merges)
+        return subtree_maxima(merges, matrix[:, COEFFICIENT])
+    if not criterion.endswith("monocrit"):
+        return subtree_heights(merges)
+    if np.shape(monocrit) != merges.heights.shape:
+        count = len(merges.heights)
+        raise ValueError(f"monocrit must hold one number for each of the {count:,} rows of Z")
+    return np.asarray(monocrit, np.float64)
+
+
+@kernel
+def _number_clusters(
+    children: np.ndarray, whole: np.ndarray, counts: np.ndarray, numbers: np.ndarray
+) -> None:
+    """Count the clusters under each node, then hand each node the number of its first.
+
+    They are numbered from left to right, except that a leaf comes after a sibling that is none.
+    """
+    n = len(children) + 1
+    for merge in range(n - 1):
+        if not whole[merge]:
+            left, right = unsigned(children[merge, 0]), unsigned(children[merge, 1])
+            counts[n + merge] = counts[left] + counts[right]
+    for merge in range(n - 2, -1, -1):
+        a, b, number = children[merge, 0], children[merge, 1], numbers[n + merge]
+        if number < 0 or whole[merge]:  # a negative number marks a merge within a cluster
+            number = abs(number)
+            numbers[unsigned(a)] = number if a < n else -number
+            numbers[unsigned(b)] = number if b < n else -number
+        else:
+            a, b = (b, a) if a < n <= b else (a, b)
+            numbers[unsigned(a)], numbers[unsigned(b)] = number, number + counts[unsigned(a)]
+
+
+def leaders(Z: Any, T: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The node that heads each flat cluster in `T`, and that cluster's label.
+
+    Examples
+    --------
+    >>> nodes, labels = leaders([[0, 1, 2, 2], [2, 3, 5, 3]], [7, 7, 4])
+    >>> nodes.tolist(), labels.tolist()
+    ([2, 3], [4, 7])
+    """
+    merges, labels = merges_of(Z), np.asarray(T)
+    n = len(merges.heights) + 1
+    if labels.dtype.kind not in "iu":
+        raise TypeError(f"T must hold integers; got {labels.dtype}")
+    if labels.shape != (n,):
+        raise ValueError(f"T must hold one label for each of {n:,} rows; got shape {labels.shape}")
+    kinds, placed = np.empty(2 * n - 1, np.int32), layout(merges)
+    kinds[:n] = _codes(labels)
+    _share_kinds(merges.children, kinds)
+    mixed = np.flatnonzero(kinds[n:] == _MIXED)
+    heads = merges.children[mixed[np.argsort(placed.stops[n + mixed], kind="stable")]]
+    heads = heads[kinds[heads] != _MIXED] if len(mixed) else np.array([2 * n - 2])
+    found = labels[placed.order[placed.starts[heads]]]
+    for place in np.flatnonzero(np.bincount(kinds[heads])[kinds[heads]] > 1)[:1]:
+        raise ValueError(f"T is no cut of Z: the rows of cluster {found[place]} are no subtree")
+    return heads.astype(np.int32), found
+
+
+@kernel
+def _share_kinds(children: np.ndarray, kinds: np.ndarray) -> None:
+    n = len(children) + 1
+    for merge in range(n - 1):
+        a, b = kinds[unsigned(children[merge, 0])], kinds[unsigned(children[merge, 1])]
+        kinds[n + merge] = a if a == b else _MIXED
 
 
 def is_isomorphic(T1: Any, T2: Any) -> bool:
@@ -157,13 +128,32 @@ def is_isomorphic(T1: Any, T2: Any) -> bool:
     >>> is_isomorphic([1, 1, 2], [7, 7, 3]), is_isomorphic([1, 2, 3, 4], [1, 2, 1, 2])
     (True, False)
     """
-    if np.ndim(T1) != 1 or np.shape(T1) != np.shape(T2):
+    a, b = np.asarray(T1), np.asarray(T2)
+    if a.ndim != 1 or a.shape != b.shape:
         raise ValueError(
-            f"T1 and T2 must be vectors of one length; got shapes {np.shape(T1)} and {np.shape(T2)}"
+            f"T1 and T2 must be vectors of one length; got shapes {a.shape} and {b.shape}"
         )
+    return bool(_correspond(_codes(a), _codes(b), np.zeros((2, len(a) + 1), np.int32)))
 
-    def first_alike(labels: Any) -> np.ndarray:
-        _, firsts, kinds = np.unique(labels, return_index=True, return_inverse=True)
-        return firsts[kinds]
 
-    return np.array_equal(first_alike(T1), first_alike(T2))
+def _codes(labels: np.ndarray) -> np.ndarray:
+    """Labels of any kind as int32 from 0 to their number, equal where the labels are."""
+    if (
+        labels.dtype.kind in "iu"
+        and labels.size
+        and 0 <= labels.min() <= labels.max() <= labels.size
+    ):
+        return frozen(np.ascontiguousarray(labels, np.int32))
+    return frozen(np.unique(labels, return_inverse=True)[1].astype(np.int32))
+
+
+@kernel
+def _correspond(a: np.ndarray, b: np.ndarray, firsts: np.ndarray) -> bool:
+    """Whether each row's two labels first appear in one row. `firsts` counts those from 1."""
+    for row in range(len(a)):
+        here, there = unsigned(a[row]), unsigned(b[row])
+        if firsts[0, here] != firsts[1, there]:
+            return False
+        if not firsts[0, here]:
+            firsts[0, here] = firsts[1, there] = row + 1
+    return True

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwood.runtime.jit import frozen, kernel
-from linkwood.tree.layout import flipped, layout, node_heights, node_sizes, parents
+from linkwood.tree.layout import flipped, layout, node_heights, node_sizes
 from linkwood.tree.merges import Merges
 
 PITCH = 10.0
@@ -52,31 +52,30 @@ def shown_merges(merges: Merges, truncate_mode: str | None, p: int) -> np.ndarra
     return np.ones(count, bool)
 
 
-def arrange(merges: Merges, shown: np.ndarray, threshold: float) -> Links:
-    """Place the `shown` merges, among which is every ancestor of each."""
-    n, placed, above = len(shown) + 1, layout(merges), parents(merges)
-    drawn = np.concatenate([np.zeros(n, bool), shown])
-    visible = drawn[above] | (above < 0)
-    tips = np.flatnonzero(visible & ~drawn)
-    tips = tips[np.argsort(placed.starts[tips])]
-    nodes = np.flatnonzero(drawn)
-    nodes = nodes[np.argsort(placed.stops[nodes], kind="stable")]
-    children = merges.children[nodes - n]
+def arrange(merges: Merges, shown: np.ndarray, threshold: float, marked: bool) -> Links:
+    """Place the `shown` merges, among which is every ancestor of each, and maybe mark the rest."""
+    n, placed, nodes = len(shown) + 1, layout(merges), np.flatnonzero(shown)
+    nodes = n + nodes[np.argsort(placed.stops[n + nodes], kind="stable")]
+    children, tops = merges.children[nodes - n], merges.heights[nodes - n]
+    below = np.maximum(children - n, 0)
+    drawn = (children >= n) & shown[below]
+    tips, tip_links = children[~drawn], np.nonzero(~drawn)[0]
+    if not len(nodes):
+        tips, tip_links = np.array([2 * n - 2]), np.array([-1])
+    across = np.argsort(placed.starts[tips])
+    tips, tip_links = tips[across], tip_links[across]
 
     places = np.empty(2 * n - 1)
     places[tips] = PITCH * (np.arange(len(tips)) + 0.5)
     _centre(nodes, children, places)
-    levels = node_heights(merges)
-    feet, tops = np.where(drawn, levels, 0.0)[children], levels[nodes]
+    feet = np.where(drawn, merges.heights[below], 0.0)
 
     across_seams = np.argsort(placed.stops[children[:, 0]])
     low = tops[across_seams] < threshold
     groups = np.empty(len(nodes), np.int64)
     groups[across_seams] = np.where(low, np.cumsum(np.diff(low, prepend=False) & low) - 1, ABOVE)
 
-    link_of = np.full(2 * n, -1)
-    link_of[nodes] = np.arange(len(nodes))
-    hidden = n + np.flatnonzero(~visible[n:])
+    hidden = np.setdiff1d(n + np.flatnonzero(~shown), tips, True) if marked else tips[:0]
     owners = np.searchsorted(placed.starts[tips], placed.starts[hidden], "right") - 1
     return Links(
         nodes,
@@ -84,8 +83,8 @@ def arrange(merges: Merges, shown: np.ndarray, threshold: float) -> Links:
         np.column_stack([feet[:, 0], tops, tops, feet[:, 1]]),
         groups,
         tips,
-        link_of[above[tips]],
-        np.column_stack([places[tips[owners]], levels[hidden]]),
+        tip_links,
+        np.column_stack([places[tips[owners]], merges.heights[hidden - n]]),
     )
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from linkwood.tree.merges import Merges, from_linkage
+from linkwood.tree.layout import layout
+from linkwood.tree.merges import Merges, as_linkage, from_columns, from_linkage
 
 
 def merges_of(Z: Any) -> Merges:
@@ -12,19 +13,37 @@ def merges_of(Z: Any) -> Merges:
     merges = from_linkage(Z)
     if not len(merges.heights):
         raise ValueError("a linkage matrix needs at least one row, which merges two observations")
+    sizes = np.asarray(Z)[:, 3]
+    if sizes.max() > len(sizes) + 1:
+        row = sizes.argmax()
+        raise ValueError(
+            f"row {row} of the linkage matrix has excessive observations: {sizes[row]}"
+        )
     return merges
 
 
-def sound(Z: Any) -> np.ndarray:
-    """`Z` in a form that SciPy's compiled code can index with.
+def from_mlab_linkage(Z: Any) -> np.ndarray:
+    """The linkage matrix for MATLAB's, which numbers its nodes from 1 and has no sizes.
 
-    SciPy's own check passes NaN, fractions, wrong sizes and any matrix of one row. Wrong sizes
-    that it passes are counted anew here.
+    Examples
+    --------
+    >>> from_mlab_linkage([[1, 2, 2], [3, 4, 5]]).tolist()
+    [[0.0, 1.0, 2.0, 2.0], [2.0, 3.0, 5.0, 3.0]]
     """
-    sizes, matrix = merges_of(Z).sizes, np.asarray(Z, np.float64)
-    if np.array_equal(sizes, matrix[:, 3]):
-        return matrix
-    from scipy.cluster.hierarchy import is_valid_linkage
+    matrix = np.asarray(Z, np.float64)
+    if not matrix.size:
+        return matrix.copy()
+    if matrix.shape[1:] != (3,):
+        raise ValueError(f"MATLAB's linkage matrix has three columns; got shape {matrix.shape}")
+    return as_linkage(from_columns(matrix, first=1))
 
-    is_valid_linkage(matrix, throw=True, name="Z")
-    return np.column_stack([matrix[:, :3], sizes])
+
+def leaves_list(Z: Any) -> np.ndarray:
+    """The observations from left to right, as a dendrogram shows them.
+
+    Examples
+    --------
+    >>> leaves_list([[0, 1, 2, 2], [2, 3, 5, 3]]).tolist()
+    [2, 0, 1]
+    """
+    return layout(merges_of(Z)).order.astype(np.int32)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.jit import frozen, kernel, unsigned
 from linkwood.runtime.threads import parallel, steps
 from linkwood.space.base import TILE, Space
 from linkwood.tree import layout
@@ -33,6 +33,48 @@ def meeting_heights(spines: Spines, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     found = np.empty(len(a))
     parallel(lambda i, j: _meet(spines, a[i:j], b[i:j], found[i:j]), len(a), 1 << 16)
     return found.reshape(shape)
+
+
+def all_meeting_heights(merges: Merges) -> np.ndarray:
+    """The same for all pairs of rows, in SciPy's condensed order."""
+    n, placed = len(merges.heights) + 1, layout.layout(merges)
+    found, above, heights = np.empty(n * (n - 1) // 2), layout.parents(merges), merges.heights
+
+    def fill(start: int, stop: int) -> None:
+        _meet_later_rows(placed, above, frozen(heights), start, stop, np.empty(n), found)
+
+    parallel(fill, n, 1 + (1 << 21) // n, "Finding where rows meet")
+    return found
+
+
+@kernel
+def _meet_later_rows(
+    placed: layout.Layout,
+    parents: np.ndarray,
+    heights: np.ndarray,
+    start: int,
+    stop: int,
+    line: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """On a row's way up, each merge brings one run of places. `line` takes their heights."""
+    (_, starts, stops), n = placed, len(line)
+    for row in range(start, stop):
+        node = row
+        while parents[node] >= 0:
+            parent = parents[node]
+            is_left = starts[node] == starts[parent]
+            first = stops[node] if is_left else starts[parent]
+            run, height = (
+                line[first : stops[parent] if is_left else starts[node]],
+                heights[parent - n],
+            )
+            for place in range(len(run)):
+                run[place] = height
+            node = parent
+        later, places = found[n * row - row * (row + 1) // 2 :], starts[row + 1 : n]
+        for other in range(len(places)):
+            later[other] = line[unsigned(places[other])]
 
 
 @kernel

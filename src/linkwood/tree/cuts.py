@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.jit import frozen, kernel, unsigned
+from linkwood.runtime.lanes import maximum
 from linkwood.tree.merges import Merges
 
 NOISE = -1
@@ -48,10 +49,13 @@ def kept_by_height(merges: Merges, height: Any) -> np.ndarray:
 def subtree_heights(merges: Merges) -> np.ndarray:
     """The highest merge within each merge's subtree: the heights themselves, unless they invert."""
     heights = merges.heights
-    if (heights[1:] >= heights[:-1]).all():
-        return heights
-    tops = heights.copy()
-    _raise_to_children(merges.children, tops)
+    return heights if (heights[1:] >= heights[:-1]).all() else subtree_maxima(merges, heights)
+
+
+def subtree_maxima(merges: Merges, values: np.ndarray) -> np.ndarray:
+    """The greatest of the merges' `values` within each merge's subtree."""
+    tops = values.copy()
+    _raise_to_children(frozen(merges.children), tops)
     return tops
 
 
@@ -79,9 +83,10 @@ def by_first_appearance(labels: np.ndarray) -> np.ndarray:
 def _raise_to_children(children: np.ndarray, tops: np.ndarray) -> None:
     n = len(tops) + 1
     for merge in range(n - 1):
-        for child in children[merge]:
-            if child >= n:
-                tops[merge] = max(tops[merge], tops[child - n])
+        for side in range(2):
+            child = children[merge, side] - n
+            below = tops[unsigned(child if child >= 0 else merge)]
+            tops[merge] = maximum(below, tops[merge])
 
 
 @kernel

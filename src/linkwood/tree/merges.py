@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwood.runtime.jit import kernel, unsigned
+from linkwood.runtime.jit import frozen, kernel, signed, unsigned
 from linkwood.runtime.lanes import prefetch
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.threads import steps
@@ -53,38 +53,59 @@ def from_linkage(matrix: Any) -> Merges:
             "a linkage matrix holds real numbers in four columns; "
             f"got {values.dtype} in shape {values.shape}"
         )
-    return from_children(values[:, :2], values[:, 2])
+    return from_columns(values)
 
 
-def from_children(children: np.ndarray, heights: np.ndarray) -> Merges:
-    """Check that (n − 1, 2) nodes and n − 1 heights form a hierarchy, and copy them into one."""
-    n = len(children) + 1
-    made = np.arange(n, 2 * n - 1)[:, None]
-    with np.errstate(invalid="ignore"):
-        nodes = children.astype(np.int64, order="C")
-    for place in np.flatnonzero((nodes != children) | (nodes < 0) | (nodes >= made))[:1]:
-        raise ValueError(
-            f"row {place // 2} of the linkage matrix merges {children.flat[place]:.15g}, "
-            "which is neither a leaf nor the cluster of an earlier row"
-        )
-    for node in np.flatnonzero(np.bincount(nodes.ravel()) > 1)[:1]:
-        row = np.flatnonzero(nodes == node)[1] // 2
-        raise ValueError(f"row {row} of the linkage matrix merges {node} more than once")
-    for row in np.flatnonzero(~(heights >= 0))[:1]:
-        raise ValueError(
-            f"row {row} of the linkage matrix has the height {heights[row]}; "
-            "it must be a number, not negative"
-        )
-    sizes = np.ones(2 * n - 1, np.int64)
-    _count_leaves(nodes, sizes)
-    return Merges(nodes, np.add(heights, 0.0, dtype=np.float64), sizes[n:])
+def from_columns(columns: np.ndarray, first: int = 0) -> Merges:
+    """Check that rows of two nodes, numbered from `first`, and a height form a hierarchy."""
+    columns, n = frozen(np.ascontiguousarray(columns, np.float64)), len(columns) + 1
+    merges = Merges(np.empty((n - 1, 2), np.int64), np.empty(n - 1), np.empty(n - 1, np.int64))
+    row, column = _read_columns(columns, first, np.ones(2 * n - 1, np.int32), *merges)
+    if row < 0:
+        return merges
+    value = columns[row, column]
+    if column == 2:
+        fault = f"has the height {value}; it must be a number, not negative"
+    elif first <= value < first + n + row and not value % 1:
+        fault = f"merges {value:.0f} more than once"
+    else:
+        fault = f"merges {value:.15g}, which is neither a leaf nor the cluster of an earlier row"
+    raise ValueError(f"row {row} of the linkage matrix {fault}")
+
+
+def as_linkage(merges: Merges) -> np.ndarray:
+    """SciPy's matrix: per merge, its two children, its height and its size."""
+    matrix = np.empty((len(merges.heights), 4))
+    for start, stop in steps(len(matrix), 1 << 12):  # a run stays in the cache for all columns
+        run = matrix[start:stop].T
+        run[:2] = merges.children[start:stop].T
+        run[2], run[3] = merges.heights[start:stop], merges.sizes[start:stop]
+    return matrix
 
 
 @kernel
-def _count_leaves(children: np.ndarray, sizes: np.ndarray) -> None:
-    n = len(children) + 1
-    for merge in range(n - 1):
-        sizes[n + merge] = sizes[unsigned(children[merge, 0])] + sizes[unsigned(children[merge, 1])]
+def _read_columns(
+    columns: np.ndarray,
+    first: int,
+    unmerged: np.ndarray,
+    children: np.ndarray,
+    heights: np.ndarray,
+    sizes: np.ndarray,
+) -> tuple[int, int]:
+    """Return the first bad cell, or row −1. `unmerged` is each node's size, until it merges."""
+    n = len(columns) + 1
+    for row in range(n - 1):
+        size = 0
+        for side in range(2):
+            value = columns[row, side] - first
+            node = unsigned(signed(value) if 0 <= value < n + row else 0)
+            if signed(node) != value or not unmerged[node]:
+                return row, side
+            size, unmerged[node], children[row, side] = size + unmerged[node], 0, node
+        if not columns[row, 2] >= 0:
+            return row, 2
+        unmerged[unsigned(n + row)], sizes[row], heights[row] = size, size, columns[row, 2] + 0.0
+    return -1, -1
 
 
 @kernel

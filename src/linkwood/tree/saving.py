@@ -10,7 +10,7 @@ import numpy as np
 
 from linkwood.runtime.atomic import replacing
 from linkwood.tree import layout
-from linkwood.tree.merges import Merges, from_children
+from linkwood.tree.merges import Merges, from_columns
 
 FORMAT = "linkwood tree"
 VERSION = 1
@@ -95,7 +95,7 @@ def _checked(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
     children, heights, pairs = arrays["children"], arrays["heights"], arrays.get("pairs")
     if heights.ndim != 1 or children.shape != (len(heights), 2):
         raise ValueError("its children and heights don't match")
-    merges, names = from_children(children, heights), header["names"]
+    merges, names = from_columns(np.column_stack([children, heights])), header["names"]
     if names is not None and (len(names) != len(heights) + 1 or set(map(type, names)) != {str}):
         raise ValueError("it doesn't have one name for each row")
     if pairs is not None and not _pairs_fit(merges, pairs):

@@ -15,7 +15,7 @@ from linkwood.space.base import Space
 from linkwood.space.inputs import as_space
 from linkwood.tree import chains, cophenetic, cuts, explanation, layout, newick, ordering
 from linkwood.tree.items import Items
-from linkwood.tree.merges import Merges
+from linkwood.tree.merges import Merges, as_linkage
 from linkwood.tree.suggestions import suggest
 from linkwood.tree.summary import summary
 
@@ -74,9 +74,7 @@ class Tree:
     @functools.cached_property
     def linkage(self) -> np.ndarray:
         """SciPy's linkage matrix, of shape (n - 1, 4): two children, the height and the size."""
-        matrix = np.empty((self.n - 1, 4))
-        matrix[:, :2], matrix[:, 2], matrix[:, 3] = self.merges
-        return matrix
+        return as_linkage(self.merges)
 
     @property
     def n_components(self) -> int:
