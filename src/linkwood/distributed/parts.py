@@ -21,5 +21,6 @@ class Parts(NamedTuple):
 
 def is_remote(data: Any) -> bool:
     """Whether workers compute or read the rows of `data`."""
-    marks = "__dask_graph__", "to_delayed", "ndim"
-    return isinstance(data, Parts) or all(hasattr(type(data), mark) for mark in marks)
+    if not hasattr(data, "to_delayed"):
+        return isinstance(data, Parts)
+    return all(hasattr(type(data), mark) for mark in ("__dask_graph__", "to_delayed", "ndim"))

@@ -35,6 +35,8 @@ def cophenet(Z: Any, Y: Any = None) -> Any:
     merges = merges_of(Z)
     n = len(merges.heights) + 1
     size = n * (n - 1) // 2
+    for row in np.flatnonzero(np.asarray(Z)[:, 3] > n)[:1]:
+        raise ValueError(f"row {row} of the linkage matrix has excessive observations, over {n:,}")
     if Y is not None and np.shape(Y) != (size,):
         raise ValueError(f"Y must hold the {size:,} distances of {n:,} rows; got {np.shape(Y)}")
     advice = "Tree.cophenetic takes pairs, and Tree.cophenetic_correlation needs no matrix"

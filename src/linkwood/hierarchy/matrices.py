@@ -13,12 +13,6 @@ def merges_of(Z: Any) -> Merges:
     merges = from_linkage(Z)
     if not len(merges.heights):
         raise ValueError("a linkage matrix needs at least one row, which merges two observations")
-    sizes = np.asarray(Z)[:, 3]
-    if sizes.max() > len(sizes) + 1:
-        row = sizes.argmax()
-        raise ValueError(
-            f"row {row} of the linkage matrix has excessive observations: {sizes[row]}"
-        )
     return merges
 
 

@@ -17,9 +17,9 @@ _INFINITY_BITS = 0x7FF0000000000000
 
 def to_keys(distances: np.ndarray, squared: bool) -> tuple[float, int]:
     """Turn distances into keys, in place. Return the factor applied, and how many are infinite."""
-    size = len(distances)
-    found = parallel(lambda start, stop: _extent(distances[start:stop]), size, _CHUNK)
-    greatest, missing = max(found, default=(0.0, 0))[0], sum(count for _, count in found)
+    size, greatest, missing = len(distances), 0.0, 0
+    for high, count in parallel(lambda start, stop: _extent(distances[start:stop]), size, _CHUNK):
+        greatest, missing = max(greatest, high), missing + count
     exponent = math.frexp(greatest)[1]
     factor = 2.0 ** (min(_ROOM // 2 - exponent, 1000) if squared else min(_ROOM - exponent, 0))
     if squared or factor != 1:
@@ -30,14 +30,16 @@ def to_keys(distances: np.ndarray, squared: bool) -> tuple[float, int]:
 def to_heights(keys: np.ndarray, squared: bool, factor: float) -> np.ndarray:
     """The heights that finite keys from `to_keys` stand for."""
     heights = np.sqrt(keys) if squared else keys
-    return heights / factor if factor >= 1 else finite_heights(lambda each: each / factor, heights)
+    if factor < 1:
+        return finite_heights(lambda each: each / factor, heights)
+    return heights / factor if factor > 1 else heights
 
 
 def finite_heights(convert: Callable[[np.ndarray], np.ndarray], keys: np.ndarray) -> np.ndarray:
     """``convert(keys)``, unless that overflows: infinity would pass for a missing edge."""
     with np.errstate(over="ignore"):
         heights = convert(keys)
-    if heights.max(initial=0.0) == np.inf:
+    if np.count_nonzero(heights == np.inf):
         raise ValueError("the heights of this tree overflow float64; scale the data down")
     return heights
 

@@ -62,8 +62,10 @@ def kernel(function: Function) -> Function:
 
 def frozen(array: np.ndarray) -> np.ndarray:
     """A read-only view. Numba compiles anew for each writable flag, so inputs all take this one."""
+    if not array.flags.writeable:
+        return array
     view = array.view()
-    view.setflags(write=False)
+    view.setflags(False)
     return view
 
 

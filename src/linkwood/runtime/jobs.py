@@ -9,6 +9,7 @@ from typing import Any
 PATIENCE = 2.0
 """Seconds that a job runs before its bar appears by default."""
 
+_WHOLE: Any = (int, numbers.Integral)
 _announced = False
 
 
@@ -41,7 +42,7 @@ current_job = _current.get
 
 def whole_number(name: str, value: Any, least: int = 1) -> int:
     """`value` as an int, or an error that names the argument."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, _WHOLE) or value < least:
         raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}")
     return int(value)
 

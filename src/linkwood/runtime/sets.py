@@ -7,7 +7,9 @@ from linkwood.runtime.jit import routine, signed, unsigned
 
 def singletons(n: int) -> np.ndarray:
     """`n` sets of one element each."""
-    return np.full(n, -1, np.int32)
+    sets = np.empty(n, np.int32)
+    sets.fill(-1)
+    return sets
 
 
 @routine

@@ -1,5 +1,7 @@
 """The one sort: records of a non-negative key and an integer that breaks ties."""
 
+from typing import Any
+
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine, unsigned
@@ -20,14 +22,15 @@ def sort_records(keys: np.ndarray, ties: np.ndarray) -> None:
     n, keys = len(keys), keys.view(np.int64)
     spare = np.empty((2, n), np.int64)
 
-    def sort(runs: np.ndarray, passes: int) -> np.ndarray:
+    def sort(runs: Any, passes: int) -> np.ndarray:
         pending = np.empty((min(n // _SHORT + 1, _DEEPEST * _DIGITS), 2), np.int64)
         pending[: len(runs)], ends = runs, np.empty(min(n, _DIGITS) + 1, np.int64)
         return pending[: _radix_sort(keys, ties, spare, ends, pending, len(runs), passes)]
 
-    runs = sort(np.array([[0, n]]), -1 if n <= _SERIAL else 1)
-    chunk = 1 + len(runs) // min(64, 1 + 2 * n // _SERIAL)
-    parallel(lambda first, last: sort(runs[first:last], -1), len(runs), chunk, "Sorting")
+    runs = sort([(0, n)], -1 if n <= _SERIAL else 1)
+    if len(runs):
+        chunk = 1 + len(runs) // min(64, 1 + 2 * n // _SERIAL)
+        parallel(lambda first, last: sort(runs[first:last], -1), len(runs), chunk, "Sorting")
 
 
 def sorted_order(keys: np.ndarray) -> np.ndarray:

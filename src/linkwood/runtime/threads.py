@@ -9,7 +9,7 @@ import functools
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -62,8 +62,12 @@ def parallel(
     return results
 
 
-def steps(total: int, chunk: int, stage: str = "") -> Iterator[tuple[int, int]]:
+def steps(total: int, chunk: int, stage: str = "") -> Iterable[tuple[int, int]]:
     """The chunks of ``range(total)`` in turn, for serial work that must stay interruptible."""
+    return [(0, total)] if 0 < total <= chunk else _reported_steps(total, chunk, stage)
+
+
+def _reported_steps(total: int, chunk: int, stage: str) -> Iterator[tuple[int, int]]:
     for start in range(0, total, chunk):
         if start:
             report(stage, start, total)

@@ -27,7 +27,8 @@ def build_index(space: Space) -> Index:
     if isinstance(space, Graph):
         return GraphIndex(space.pairs)
     if is_small(space):
-        return GraphIndex(complete_graph(space))
+        rows = np.arange(space.n)
+        return GraphIndex(complete_graph(space.tile(rows, rows)))
     if isinstance(space, Points) and space.formula.boxes and (tree := _useful_tree(space)):
         return tree
     return TileIndex(space)

@@ -1,12 +1,14 @@
 """Core keys: how far a row must reach to gather `min_samples`, its own weight included."""
 
 import functools
+import math
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine, unsigned
 from linkwood.runtime.lanes import maximum
 from linkwood.runtime.threads import parallel, steps
+from linkwood.search.adjacent import GraphIndex, complete_graph
 from linkwood.search.query import (
     Index,
     Lists,
@@ -21,6 +23,7 @@ from linkwood.search.query import (
     plain_query,
     tag_of,
 )
+from linkwood.space.base import LARGEST
 
 UNDECIDED = -1.0
 _KEPT_ENTRIES = 1 << 25
@@ -66,6 +69,16 @@ def core_keys(
 
     parallel(reweigh, n, 1 + (1 << 18) // kept.keys.shape[1])
     return cores, lists
+
+
+def cores_in_matrix(
+    matrix: np.ndarray, min_samples: float, weights: np.ndarray | None
+) -> np.ndarray:
+    """The same from a square of keys, in whose rows a row's own key, 0, is the least."""
+    place = math.ceil(min_samples) - 1
+    if weights is None and place < len(matrix):
+        return np.partition(matrix, place)[:, place].copy()
+    return core_keys(GraphIndex(complete_graph(matrix)), min_samples, weights, LARGEST)[0]
 
 
 @kernel

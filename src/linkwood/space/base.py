@@ -66,7 +66,7 @@ class Space:
         low, high = 0, int(np.float64(LARGEST).view(np.int64))
         while low < high:
             stride = -(-(high - low) // 256)
-            probes = np.array([*range(low, high, stride), high])
+            probes = np.minimum(low + stride * np.arange(257), high)
             with np.errstate(over="ignore"):
                 inside = np.count_nonzero(self.heights(probes.view(np.float64)) <= distance)
             low = int(probes[inside - 1])
@@ -92,19 +92,21 @@ class Space:
         parallel(fill, len(a), 1 + (1 << 20) // (16 + self.cost), "Measuring pairs")
         return keys
 
-    def condensed(self, rows: np.ndarray | None = None, advice: str = "") -> np.ndarray:
-        """The distances among `rows` (default: all), in a new vector in SciPy's condensed order.
+    def condensed(
+        self, rows: np.ndarray | None = None, advice: str = "", keys: bool = False
+    ) -> np.ndarray:
+        """The distances, or `keys`, among `rows` (default: all), in SciPy's condensed order.
 
         Raises MemoryError, ending with `advice`, if it can't fit.
         """
         chosen = np.arange(self.n) if rows is None else rows
         n = len(chosen)
         memory.require(4 * n * (n - 1), f"the distance matrix of {n:,} rows", advice)
-        distances = np.empty(n * (n - 1) // 2)
+        distances, measure = np.empty(n * (n - 1) // 2), self.tile if keys else self.distances
 
         def fill(start: int, stop: int) -> None:
             for first in range(start, n, 4 * TILE):
-                block = self.distances(chosen[start:stop], chosen[first : first + 4 * TILE])
+                block = measure(chosen[start:stop], chosen[first : first + 4 * TILE])
                 _copy_upper(block, start, first, n, distances)
 
         parallel(fill, n, max(64, (1 << 19) // (n * (4 + self.cost) or 1)), "Measuring distances")

@@ -32,7 +32,9 @@ def edge_codes(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def edge_rows(codes: np.ndarray) -> np.ndarray:
     """Codes as an (m, 2) array of rows, the lower one first."""
-    rows = np.empty((len(codes), 2), np.int64)
-    np.right_shift(codes, 32, out=rows[:, 0])
-    np.bitwise_and(codes, 0xFFFFFFFF, out=rows[:, 1])
+    rows, halves = (
+        np.empty((len(codes), 2), np.int64),
+        np.ascontiguousarray(codes, "<i8").view("<i4"),
+    )
+    rows[:, 0], rows[:, 1] = halves[1::2], halves[::2]
     return rows

@@ -1,11 +1,13 @@
 """Given distances, square or condensed, checked and then read in place."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwood.runtime.jit import frozen, kernel, routine, signed
+from linkwood.runtime import memory
+from linkwood.runtime.jit import frozen, kernel, routine, signed, unsigned
 from linkwood.runtime.lanes import maximum
 from linkwood.runtime.threads import parallel
 from linkwood.space.base import Space
@@ -25,7 +27,7 @@ class Square(NamedTuple):
 
     @routine
     def cell(self, i: int, j: int) -> Any:
-        return self.values[i, j]
+        return self.values[unsigned(i), unsigned(j)]
 
     @routine
     def key(self, i: int, j: int) -> float:
@@ -48,7 +50,7 @@ class Condensed(NamedTuple):
 
     @routine
     def cell(self, i: int, j: int) -> Any:
-        return self.values[self.n * i - i * (i + 1) // 2 + j - i - 1]
+        return self.values[unsigned(self.n * i - (i * (i + 1) >> 1) + j - i - 1)]
 
     @routine
     def key(self, i: int, j: int) -> float:
@@ -86,11 +88,20 @@ class Matrix(Space):
         self._check_values()
 
     def tile(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        if len(a) and len(b) and b[0] > a.max() and (np.diff(b) == 1).all():
-            keys = np.empty((len(a), len(b)))
-            _copy_runs(self.pairs, np.asarray(a, np.int64), int(b[0]), keys)
-            return keys
-        return super().tile(a, b)
+        keys = np.empty((len(a), len(b)))
+        _read_tile(self.pairs, np.asarray(a, np.int64), np.asarray(b, np.int64), keys)
+        return keys
+
+    def condensed(
+        self, rows: np.ndarray | None = None, advice: str = "", keys: bool = False
+    ) -> np.ndarray:
+        given = self.pairs.values
+        if rows is not None or given.ndim == 2:
+            return super().condensed(rows, advice)
+        memory.require(8 * len(given), f"the distance matrix of {self.n:,} rows", advice)
+        copy = np.empty(len(given))
+        parallel(lambda i, j: _copy_cells(given[i:j], copy[i:j]), len(given), 1 << 21, "Copying")
+        return copy
 
     def _check_square(self) -> None:
         values, table = self.pairs.values, self.table
@@ -113,7 +124,9 @@ class Matrix(Space):
 
         values = self.pairs.values
         chunk = max(1, (1 << 21) * len(values) // values.size)
-        lowest = np.min(parallel(least, len(values), chunk, "Checking distances"))
+        lowest = functools.reduce(
+            np.minimum, parallel(least, len(values), chunk, "Checking distances")
+        )
         if lowest >= 0 or lowest >= -(noise := rounding_noise(values)):
             return
         for i in range(self.n):
@@ -182,9 +195,22 @@ def _asymmetry(values: np.ndarray, top: int, bottom: int, noise: float) -> int:
 
 
 @kernel
-def _copy_runs(matrix: Any, rows: np.ndarray, left: int, keys: np.ndarray) -> None:
-    """Read a tile that lies above the diagonal, from column `left` on."""
-    for i in range(len(rows)):
-        target = keys[i]
-        for j in range(len(target)):
-            target[j] = maximum(np.float64(matrix.cell(rows[i], left + j)), 0.0)
+def _copy_cells(given: np.ndarray, copy: np.ndarray) -> None:
+    for i in range(len(copy)):
+        copy[i] = maximum(np.float64(given[i]), 0.0)
+
+
+@kernel
+def _read_tile(matrix: Any, a: np.ndarray, b: np.ndarray, keys: np.ndarray) -> None:
+    """Where the columns are a run, those above the diagonal lie side by side."""
+    is_run = len(b) > 0
+    for j in range(1, len(b)):
+        is_run &= b[j] == b[0] + j
+    for i in range(len(a)):
+        row = a[i]
+        first = min(max(row + 1 - b[0], 0), len(b)) if is_run else len(b)
+        for j in range(first):
+            keys[i, j] = matrix.key(row, b[j])
+        above = keys[i, first:]
+        for j in range(len(above)):
+            above[j] = maximum(np.float64(matrix.cell(row, b[0] + first + j)), 0.0)

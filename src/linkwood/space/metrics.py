@@ -42,7 +42,7 @@ ALIASES = {short: name for name, shorts in _SHORT_NAMES.items() for short in sho
 def metric_space(table: Table, metric: Any, parameters: dict[str, Any]) -> Space:
     """The rows of a 2-D table as points under `metric`, a canonical name or a function."""
     n, stored = table.values.shape[0], table.stored
-    copies = 1 if stored.dtype == np.float64 and stored.flags.c_contiguous else 2
+    copies = 1 if stored.dtype.char == "d" and stored.flags.c_contiguous else 2
     size = _ROW_BYTES * n + copies * (stored.nbytes if metric in _PACKED else 8 * stored.size)
     memory.require(size, f"clustering {n:,} rows", "Dask can spread single linkage over machines")
     if callable(metric):

@@ -17,9 +17,9 @@ def finite(table: Table, allow_missing: bool = False) -> tuple[np.ndarray, float
     """The stored values as contiguous float64, and their least non-zero and greatest magnitudes."""
     values = np.ascontiguousarray(table.stored, np.float64)
     flat = frozen(values.reshape(-1))
-    found = parallel(lambda start, stop: _magnitudes(flat[start:stop]), len(flat), 1 << 20)
-    least = min((each[0] for each in found), default=math.inf)
-    greatest = max((each[1] for each in found), default=0.0)
+    least, greatest = math.inf, 0.0
+    for low, high in parallel(lambda i, j: _magnitudes(flat[i:j]), len(flat), 1 << 20):
+        least, greatest = min(least, low), max(greatest, high)
     if greatest == math.inf:
         bad = np.isinf(values) if allow_missing else ~np.isfinite(values)
         table.refuse(bad, "every value must be a finite number")

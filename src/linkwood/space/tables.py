@@ -54,7 +54,7 @@ def label(kind: str, names: Sequence[str] | None, position: int) -> str:
 
 def is_sparse(data: Any) -> bool:
     """Whether `data` is a SciPy sparse matrix, without importing SciPy to find out."""
-    sparse = sys.modules.get("scipy.sparse")
+    sparse = None if type(data) is np.ndarray else sys.modules.get("scipy.sparse")
     return sparse is not None and sparse.issparse(data)
 
 
@@ -75,7 +75,9 @@ def as_table(data: Any) -> Table:
     if isinstance(data, Table):
         return data
     pandas = sys.modules.get("pandas")
-    if pandas is not None and isinstance(data, pandas.DataFrame):  # Narwhals refuses repeated names
+    if type(data) is np.ndarray:
+        table = Table(data)
+    elif pandas is not None and isinstance(data, pandas.DataFrame):  # Narwhals wants unique names
         table = _from_pandas(data)
     elif (frame := as_frame(data)) is not None:
         table = _from_frame(frame)
@@ -135,8 +137,6 @@ def _canonical_rows(matrix: Any) -> Any:
 
 
 def _from_sequence(data: Any) -> np.ndarray:
-    if type(data) is np.ndarray:
-        return data
     if isinstance(data, np.ma.MaskedArray):
         return np.ma.filled(data.astype(np.float64), np.nan)
     try:

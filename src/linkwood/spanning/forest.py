@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwood.runtime.sorting import sort_records
 from linkwood.search.choice import build_index, is_small
-from linkwood.search.cores import core_keys
+from linkwood.search.cores import core_keys, cores_in_matrix
 from linkwood.search.query import (
     UNWEIGHTED,
     Index,
@@ -92,21 +92,32 @@ def _forest(
     weights: np.ndarray | None,
     cores: np.ndarray | None,
 ) -> tuple[Edges, np.ndarray | None]:
-    direct = isinstance(space, Graph) or is_small(space)
-    index = None if direct and min_samples is None else build_index(space)
+    if is_small(space) and not isinstance(space, Graph):
+        return _small_forest(space, min_samples, weights, cores)
+    graph = isinstance(space, Graph)
+    index = None if graph and min_samples is None else build_index(space)
     sifts = isinstance(index, TileIndex) and index.unpruned() > UNPRUNED
     lists = None
     if index is not None and min_samples is not None:
         arranged, cores = None if weights is None else weights[index.rows], np.empty(space.n)
-        keep = not (direct or sifts)
+        keep = not (graph or sifts)
         cores[index.rows], lists = core_keys(index, min_samples, arranged, LARGEST, keep)
     if isinstance(space, Graph):
         return kruskal(space.n, _graph_edges(space, cores)), cores
-    if index is None or direct or sifts:
-        engine = prim if direct else sieve
-        return engine(space, np.zeros(space.n) if cores is None else cores), cores
+    if index is None or sifts:
+        return sieve(space, np.zeros(space.n) if cores is None else cores), cores
     weighting = _weighting(index, cores)
     return boruvka(index, lists or _first_lists(index, weighting), weighting), cores
+
+
+def _small_forest(
+    space: Space, min_samples: float | None, weights: np.ndarray | None, cores: np.ndarray | None
+) -> tuple[Edges, np.ndarray | None]:
+    rows = np.arange(space.n)
+    matrix = space.tile(rows, rows)
+    if min_samples is not None:
+        cores = cores_in_matrix(matrix, min_samples, weights)
+    return prim(matrix, np.zeros(space.n) if cores is None else cores), cores
 
 
 def _weighting(index: Index, cores: np.ndarray | None) -> Weighting:

@@ -3,16 +3,16 @@
 import numpy as np
 
 from linkwood.runtime.jit import kernel, unsigned
-from linkwood.space.base import LARGEST, Space
+from linkwood.space.base import LARGEST
 from linkwood.space.edges import LAST, edge_code
 from linkwood.spanning.kruskal import Edges
 
 
-def prim(space: Space, cores: np.ndarray) -> Edges:
-    """The minimum spanning forest under max(key, cores), in no order."""
-    n, outside = space.n, np.arange(space.n)
+def prim(matrix: np.ndarray, cores: np.ndarray) -> Edges:
+    """The minimum spanning forest of a square of keys under max(key, cores), in no order."""
+    n = len(matrix)
     edges = Edges(np.empty(n), np.empty(n, np.int64))
-    count = _prim(space.tile(outside, outside), cores, outside, edges)
+    count = _prim(matrix, cores, np.arange(n), edges)
     return Edges(edges.keys[n - count :], edges.codes[n - count :])
 
 

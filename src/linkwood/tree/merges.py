@@ -76,11 +76,17 @@ def from_columns(columns: np.ndarray, first: int = 0) -> Merges:
 def as_linkage(merges: Merges) -> np.ndarray:
     """SciPy's matrix: per merge, its two children, its height and its size."""
     matrix = np.empty((len(merges.heights), 4))
-    for start, stop in steps(len(matrix), 1 << 12):  # a run stays in the cache for all columns
-        run = matrix[start:stop].T
-        run[:2] = merges.children[start:stop].T
-        run[2], run[3] = merges.heights[start:stop], merges.sizes[start:stop]
+    _write_columns(*map(frozen, merges), matrix)
     return matrix
+
+
+@kernel
+def _write_columns(
+    children: np.ndarray, heights: np.ndarray, sizes: np.ndarray, matrix: np.ndarray
+) -> None:
+    for row in range(len(matrix)):
+        matrix[row, 0], matrix[row, 1] = children[row, 0], children[row, 1]
+        matrix[row, 2], matrix[row, 3] = heights[row], sizes[row]
 
 
 @kernel

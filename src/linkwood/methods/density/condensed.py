@@ -65,15 +65,16 @@ def condense(
     """Condense ascending `merges`. A row of weight w acts as w copies, which part at its core."""
     n, heights = len(merges.heights) + 1, merges.heights
     masses = merges.sizes.astype(np.float64)
-    real = heights[np.searchsorted(heights, 0.0, "right") : np.searchsorted(heights, np.inf)]
+    real = heights[heights.searchsorted(0.0, "right") : heights.searchsorted(np.inf)]
     if weights is None:
         weights = cores = np.zeros(0)
         total = float(n)
     else:
         _sum_weights(merges.children, frozen(weights), masses)
         real = np.concatenate([real, cores[(cores > 0) & (cores < np.inf)]])
+        real = np.array([real.min(), real.max()]) if len(real) else real
         total = masses[-1] if n > 1 else weights[0]
-    unit, top = (float(real.min()), float(real.max())) if len(real) else (1.0, 1.0)
+    unit, top = (float(real[0]), float(real[-1])) if len(real) else (1.0, 1.0)
     by_row, needed = (frozen(weights), frozen(cores)), min_cluster_size * SLACK
     levels = _Levels(
         merges.children, heights, masses, *by_row, needed, top, np.zeros(n - 1, np.int8)
@@ -82,7 +83,7 @@ def condense(
         _count_branches(levels, start, stop)
 
     room = 2 * int(min(n, total / needed)) + 2
-    births, ends, sizes, stabilities = np.empty((4, room))
+    births, ends, sizes, stabilities = map(np.empty, [room] * 4)
     tree = Condensed(
         np.empty(room, np.int32),
         births,
@@ -100,7 +101,7 @@ def condense(
         _descend(levels, n - start, n - stop, tree, counts)
     if len(weights):
         _end_heavy_rows(levels, tree, counts)
-    clusters, exits = counts
+    clusters, exits = counts.tolist()
     by_cluster = (frozen(each[:clusters].copy()) for each in tree[:5])
     by_exit = (frozen(each[:exits]) for each in tree[5:8])
     return Condensed._make([*by_cluster, *by_exit, frozen(tree.exits[:n]), unit])

@@ -10,6 +10,7 @@ from linkwood.methods.density.condensed import Condensed
 from linkwood.runtime.jit import kernel
 from linkwood.runtime.jobs import whole_number
 from linkwood.search.cores import SLACK
+from linkwood.space.base import LARGEST
 from linkwood.tree.cuts import NOISE
 
 _TIE = 1 + 1e-10  # sums of stabilities that differ by rounding alone are equal
@@ -48,7 +49,7 @@ def distance(name: str, value: Any) -> float:
 def root_reach(tree: Condensed, selection: Selection) -> float:
     """The height up to which rows count as members if the root is chosen, which has no birth."""
     reach = max(tree.ends[0], selection.cluster_selection_epsilon)
-    return float(min(reach, np.finfo(np.float64).max))
+    return float(min(reach, LARGEST))
 
 
 def chosen_by_exit(tree: Condensed, selection: Selection) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.methods.updates import updated
-from linkwood.runtime.jit import routine, unsigned
+from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
-from linkwood.runtime.lanes import bits, first_bit, load, lowest, prefetch, select, store
+from linkwood.runtime.lanes import load, lowest, prefetch, select, splat, store
 
 WIDTH = 8
 AHEAD = 40
@@ -32,9 +32,16 @@ class Cells(NamedTuple):
 
 def new_cells(work: np.ndarray, sizes: np.ndarray) -> Cells:
     """Cells over a condensed vector, for clusters of these sizes."""
-    rows = np.arange(len(sizes))
-    starts = (rows * (2 * len(rows) - 3 - rows) >> 1) - 1
-    return Cells(work, starts, np.array(sizes, np.float64), rows, rows.copy())
+    n = len(sizes)
+    cells = Cells(work, np.empty(n, np.int64), sizes.astype(np.float64), np.arange(n), np.arange(n))
+    _find_starts(cells.starts)
+    return cells
+
+
+@kernel
+def _find_starts(starts: np.ndarray) -> None:
+    for row in range(len(starts)):
+        starts[row] = (row * (2 * len(starts) - 3 - row) >> 1) - 1
 
 
 def report_merges(done: int, total: int) -> None:
@@ -69,14 +76,17 @@ def fold_row(cells: Cells, rule: int, a: int, b: int) -> None:
 def nearest_after(cells: Cells, a: int) -> tuple[float, int]:
     """The least key in row a and the first place that has it; infinity and a if there is none."""
     work, heads, row = cells.work, cells.heads, cells.starts[a]
-    least, place = np.inf, a
-    whole = a + 1 + (len(heads) - a - 1) // WIDTH * WIDTH
-    for c in range(a + 1, whole, WIDTH):
-        keys = select(load(heads, c, WIDTH) >= 0, load(work, row + c, WIDTH), np.inf)
-        if bits(keys < least):
-            least = lowest(keys)
-            place = c + first_bit(bits(keys == least))
-    for c in range(whole, len(heads)):
-        if heads[c] >= 0 and work[row + c] < least:
-            least, place = work[row + c], c
-    return least, place
+    if len(heads) <= WIDTH:
+        least, place = np.inf, a
+        for c in range(a + 1, len(heads)):
+            if heads[c] >= 0 and work[row + c] < least:
+                least, place = work[row + c], c
+        return least, place
+    lows, places = splat(np.inf, WIDTH), splat(signed(a), WIDTH)
+    for c in range(a + 1, len(heads), WIDTH):
+        c = min(c, len(heads) - WIDTH)  # the last run overlaps the one before
+        keys, own = load(work, row + c, WIDTH), load(heads, c, WIDTH)
+        lower = (own > a) & (keys < lows)
+        lows, places = select(lower, keys, lows), select(lower, own, places)
+    least = lowest(lows)
+    return least, lowest(select(lows == least, places, len(heads)))

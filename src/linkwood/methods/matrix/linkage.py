@@ -7,11 +7,12 @@ import numpy as np
 from linkwood.methods.matrix.cells import Cells, new_cells, report_merges
 from linkwood.methods.matrix.closest import merge_closest
 from linkwood.methods.matrix.rounds import NO_PAIRS, merge_pairs, repack
-from linkwood.methods.scaling import to_heights, to_keys
+from linkwood.methods.scaling import finite_heights, to_heights, to_keys
 from linkwood.methods.sequence import sort_merges
 from linkwood.methods.updates import REDUCIBLE, RULES, SQUARED
 from linkwood.space.base import Space
 from linkwood.space.edges import edge_codes, edge_rows
+from linkwood.space.points import Points
 from linkwood.spanning.kruskal import Edges
 from linkwood.tree.merges import link
 from linkwood.tree.tree import Tree, tree_of
@@ -31,10 +32,12 @@ def matrix_linkage(space: Space, method: str, advice: str = NO_MATRIX) -> Tree:
     If the matrix can't fit, the MemoryError ends with `advice`.
     """
     n, squared = space.n, method in SQUARED
-    work = space.condensed(advice=advice)
-    factor, missing = to_keys(work, squared)
+    by_keys = isinstance(space, Points) and (squared or method == "complete")
+    work = space.condensed(advice=advice, keys=by_keys)
+    factor, missing = to_keys(work, squared and not by_keys)
     keys, codes = agglomerate(work, np.ones(n), method, missing > 0)
-    heights = to_heights(keys, squared, factor)
+    heights = to_heights(keys, squared and not by_keys, factor)
+    heights = finite_heights(space.heights, heights) if by_keys else heights
     tree = tree_of(space, link(n, edge_rows(codes), heights), method)
     if squared and missing:
         pieces = tree.cut(height=np.inf)
