@@ -16,7 +16,7 @@ from linkwood.methods.bisecting.split import Settings
 from linkwood.runtime import memory
 from linkwood.runtime.jobs import Job, whole_number
 from linkwood.space.base import Space
-from linkwood.space.prepare import coordinates
+from linkwood.space.prepare import as_float64, coordinates
 from linkwood.space.tables import Table, as_table, is_sparse
 
 
@@ -121,7 +121,7 @@ def _points(data: Any) -> Table:
     if is_sparse(values):
         return table
     memory.require(8 * values.size * (values.dtype != np.float64), "the rows in float64")
-    return table._replace(values=np.ascontiguousarray(values, np.float64).reshape(len(values), -1))
+    return table._replace(values=as_float64(values).reshape(len(values), -1))
 
 
 def _own_start(init: Callable[[Any], Any], table: Table, exponent: int, members: np.ndarray) -> Any:

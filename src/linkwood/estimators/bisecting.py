@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import issparse
-from scipy.spatial.distance import cdist
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -18,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from linkwood.api.bisecting import bisect
 from linkwood.api.forests import sample_weights
 from linkwood.estimators.conventions import checked, one_of
-from linkwood.runtime.jobs import whole_number
+from linkwood.methods.bisecting.centres import measure_rows
+from linkwood.runtime.jobs import Job, whole_number
 
 _FORM: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
@@ -115,19 +115,28 @@ class BisectingKMeans(
 
     def transform(self, X: Any) -> np.ndarray:
         """Each row's distance to each centre."""
-        return self._distances(X)
+        X, centres = self._new_rows(X), self.cluster_centers_
+        if issparse(X):
+            return euclidean_distances(X, centres).astype(X.dtype, copy=False)
+        distances = np.empty((len(X), len(centres)), X.dtype)
+        with Job():
+            measure_rows(X, centres, distances, nearest=False)
+        return distances
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the weighted sum of squared distances to the nearest centres."""
-        squares = self._distances(X).min(axis=1).astype(np.float64) ** 2
+        X, centres = self._new_rows(X), self.cluster_centers_
+        if issparse(X):
+            squares = euclidean_distances(X, centres, squared=True).min(axis=1)
+        else:
+            with Job():
+                measure_rows(X, centres, (squares := np.empty(len(X))).reshape(-1, 1), nearest=True)
         weights = sample_weights(sample_weight, len(squares))
-        return -float(squares.sum() if weights is None else squares @ weights)
+        return -float(squares.sum(dtype=np.float64) if weights is None else squares @ weights)
 
-    def _distances(self, X: Any) -> np.ndarray:
+    def _new_rows(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_FORM)
-        measure = euclidean_distances if issparse(X) else cdist
-        return measure(X, self.cluster_centers_).astype(X.dtype, copy=False)
+        return validate_data(self, X, reset=False, **_FORM)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -25,7 +25,8 @@ def similar_blocks(values: np.ndarray, size: int) -> list[np.ndarray]:
             sides = np.concatenate([values.take(chunk, axis=0) @ direction for chunk in chunks])
             below = int(np.count_nonzero(sides < centre @ direction))
         least = min(max(_SMALLEST, len(rows) // 16), len(rows) // 2)
-        middle = min(max(below, least), len(rows) - least) if below else len(rows) // 2
+        stray = min(below, len(rows) - below) < least // 8
+        middle = len(rows) // 2 if stray else min(max(below, least), len(rows) - least)
         order = np.argpartition(sides, middle)
         return [np.sort(rows[order[:middle]]), np.sort(rows[order[middle:]])]
 

@@ -304,7 +304,7 @@ def walk(
         if not lanes:
             continue
         work += 1
-        bound = _box_keys(tree.boxes[node], formula, packet.columns)
+        bound = _box_keys(tree.boxes[node], formula, packet.columns, lanes)
         bound = query.weighting.apply(bound, values, summary.least[node])
         limits = load(short.limits, 0, WIDTH)
         lanes &= bits(bound <= limits)
@@ -330,7 +330,14 @@ def walk(
 
 
 @routine
-def _box_keys(box: np.ndarray, formula: Formula, columns: np.ndarray) -> Any:
+def _box_keys(box: np.ndarray, formula: Formula, columns: np.ndarray, lanes: int) -> Any:
+    if not lanes & (lanes - 1):
+        alone, lane = formula.start(0.0), unsigned(first_bit(lanes))
+        for column in range(len(columns)):
+            value = columns[column, lane]
+            near = minimum(maximum(value, box[column, 0]), box[column, 1])
+            alone = formula.step(alone, value, near)
+        return splat(formula.finish(alone), WIDTH)
     total = formula.start(splat(0.0, WIDTH))
     for column in range(len(columns)):
         own = load(columns, (column, 0), WIDTH)

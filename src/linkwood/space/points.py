@@ -47,8 +47,10 @@ class Points(Space):
         return self._heights(keys)
 
     def tile(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        if min(len(a), len(b) // _WIDTH) < 2:
+        if len(a) < 2 or len(b) < (2 * _WIDTH if self.cost < 64 else 4):
             return super().tile(a, b)
+        if len(b) < _WIDTH:
+            return self.tile(a, np.resize(b, _WIDTH))[:, : len(b)].copy()
         keys = np.empty((len(a), len(b)))
         panel = np.empty((self.values.shape[1], _WIDTH), self.values.dtype)
         _fold_tile(self.pairs, np.asarray(a, np.int64), np.asarray(b, np.int64), panel, keys)

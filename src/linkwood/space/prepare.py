@@ -10,12 +10,29 @@ from linkwood.runtime.lanes import reinterpret
 from linkwood.runtime.threads import parallel
 from linkwood.space.tables import Table, is_sparse
 
+_BLOCK = 1 << 15
 _INFINITY_BITS = 0x7FF0000000000000
+
+
+def as_float64(values: np.ndarray) -> np.ndarray:
+    """The values in C order. A large copy is made on threads, in blocks that fit the cache."""
+    if values.size <= 16 * _BLOCK or (values.dtype == np.float64 and values.flags.c_contiguous):
+        return np.ascontiguousarray(values, np.float64)
+    copy = np.empty(values.shape)
+    source, target = (values.T, copy.T) if len(values) < values.shape[-1] else (values, copy)
+    block = max(64, _BLOCK * len(source) // source.size)
+
+    def fill(start: int, stop: int) -> None:
+        for first in range(start, stop, block):
+            target[first : first + block] = source[first : first + block]
+
+    parallel(fill, len(source), 8 * block, "Reading values")
+    return copy
 
 
 def finite(table: Table, allow_missing: bool = False) -> tuple[np.ndarray, float, float]:
     """The stored values as contiguous float64, and their least non-zero and greatest magnitudes."""
-    values = np.ascontiguousarray(table.stored, np.float64)
+    values = as_float64(table.stored)
     flat = frozen(values.reshape(-1))
     least, greatest = math.inf, 0.0
     for low, high in parallel(lambda i, j: _magnitudes(flat[i:j]), len(flat), 1 << 20):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.bisecting.passes import Cluster
+from linkwood.methods.bisecting.passes import Cluster, halves
 from linkwood.methods.bisecting.rows import Plane, Rows
 from linkwood.methods.bisecting.split import Settings, anchored, best_split
 from linkwood.methods.scaling import finite_heights
@@ -60,8 +60,8 @@ def divide(
         split = best_split(rows, cluster, settings)
         iterations.append(split.iterations)
         planes.append(split.plane)
-        for side in map(np.flatnonzero, (~split.upper, split.upper)):
-            add(cluster.members[side], cluster.weights[side])
+        for half in halves(cluster, split.upper):
+            add(*half)
         report("Splitting", len(clusters), k)
 
     nodes, node_labels = np.empty(len(weights), np.int64), np.full(len(sizes), -1)

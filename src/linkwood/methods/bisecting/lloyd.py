@@ -57,7 +57,7 @@ def lloyd(
     run = _Run(
         centres.copy(), origin, normal, sums, state, counted, max_iter, tol * cluster.variance
     )
-    sides, due = new_sides(count), new_dues(count)
+    sides, due = new_sides(cluster), new_dues(count)
     while (outcome := _iterate(rows, cluster, run, sides, due, count <= rows.chunk)) == _SWEEP:
         run.sums[:] += sweep(rows, cluster, _plane(run), run.state[_DRIFT], sides)
     if outcome == _FAILED:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.methods.bisecting.rows import Plane, Rows
-from linkwood.runtime.jit import kernel, routine, unsigned
+from linkwood.runtime.jit import kernel, routine, signed, unsigned
+from linkwood.runtime.lanes import bits, first_bit, load
 from linkwood.runtime.threads import parallel
 
 _AHEAD = 12
 _BLOCK = 2048
+_LANES = 32
 _ROUNDING = 2.0**-30
 
 
@@ -37,11 +39,16 @@ class Sides(NamedTuple):
 
     upper: np.ndarray
     safe_until: np.ndarray
+    leeways: np.ndarray
+    """The drift that one unit of margin allows."""
 
 
-def new_sides(count: int) -> Sides:
+def new_sides(cluster: Cluster) -> Sides:
     """All on side 0, and none safe."""
-    return Sides(np.zeros(count, np.bool_), np.zeros(count))
+    count = len(cluster.members)
+    sides = Sides(np.zeros(count, np.bool_), np.empty(count + _LANES), np.empty(count))
+    parallel(lambda start, stop: _start_sides(cluster, sides, start, stop), count, 1 << 17)
+    return sides
 
 
 def new_dues(count: int) -> np.ndarray:
@@ -85,8 +92,9 @@ def sweep(rows: Rows, cluster: Cluster, plane: Plane, drift: float, sides: Sides
 
 def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
     """Which members lie on side 1."""
-    nothing, sides = np.zeros(len(members)), new_sides(len(members))
-    sweep(rows, Cluster(members, nothing, 0, nothing, 0.0, nothing, 1.0), plane, 0.0, sides)
+    nothing = np.zeros(len(members))
+    cluster = Cluster(members, nothing, 0, nothing, 0.0, nothing, 1.0)
+    sweep(rows, cluster, plane, 0.0, sides := new_sides(cluster))
     return sides.upper
 
 
@@ -94,6 +102,41 @@ def upper_side(rows: Rows, members: np.ndarray, plane: Plane) -> np.ndarray:
 def radius_of(cluster: Cluster) -> float:
     """About the cluster's extent along one direction. Any positive length would be safe."""
     return np.sqrt(cluster.spread) / np.sqrt(min(len(cluster.mean), 64))
+
+
+def halves(cluster: Cluster, upper: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The members and weights on each side, in the arrays of the cluster, which is used up."""
+    count = len(upper)
+    lower = count - int(np.count_nonzero(upper))
+    members, weights = cluster.members, cluster.weights
+    _deal(members, weights, upper, np.empty(count - lower + 1, np.int64), cluster.squares)
+    return [(members[side], weights[side]) for side in (slice(lower), slice(lower, None))]
+
+
+@kernel
+def _deal(
+    members: np.ndarray,
+    weights: np.ndarray,
+    upper: np.ndarray,
+    spare_members: np.ndarray,
+    spare_weights: np.ndarray,
+) -> None:
+    above = 0
+    for i in range(len(upper)):
+        spare_members[unsigned(above)] = members[unsigned(i - above)] = members[i]
+        spare_weights[unsigned(above)] = weights[unsigned(i - above)] = weights[i]
+        above += signed(upper[i])
+    for i in range(above):
+        at = unsigned(len(upper) - above + i)
+        members[at], weights[at] = spare_members[i], spare_weights[i]
+
+
+@kernel
+def _start_sides(cluster: Cluster, sides: Sides, start: int, stop: int) -> None:
+    squares, radius = cluster.squares[start:stop], radius_of(cluster)
+    safe_until, leeways = sides.safe_until[start:stop], sides.leeways[start:stop]
+    for i in range(len(squares)):
+        safe_until[i], leeways[i] = 0.0, 1.0 / (np.sqrt(squares[i]) + radius)
 
 
 @kernel
@@ -129,21 +172,23 @@ def sweep_part(
 ) -> None:
     """A row keeps its side until the drift has used up its margin, so it needn't be read till then.
 
-    Each block lists its rows that are due, and then those that crossed, without a branch.
+    Each block lists its rows that are due, and then those that crossed.
     """
-    members, weights, radius = cluster.members, cluster.weights, radius_of(cluster)
+    members, weights = cluster.members, cluster.weights
     mass = number = 0.0
     for first in range(start, stop, _BLOCK):
         count = crossed = 0
-        for i in range(first, min(first + _BLOCK, stop)):
-            due[unsigned(count)] = i
-            count += sides.safe_until[unsigned(i)] <= drift
+        for run in range(first, min(first + _BLOCK, stop), _LANES):
+            found = bits(load(sides.safe_until, run, _LANES) <= drift)
+            found &= (1 << min(stop - run, _LANES)) - 1
+            while found:
+                due[unsigned(count)], count = run + first_bit(found), count + 1
+                found &= found - 1
         for j in range(count):
             rows.fetch(unsigned(members[unsigned(due[unsigned(min(j + _AHEAD, count - 1))])]))
             at = unsigned(due[j])
             margin = rows.margin_of(unsigned(members[at]), plane)
-            reach = np.sqrt(cluster.squares[at]) + radius
-            sides.safe_until[at] = drift + abs(margin) / reach - _ROUNDING
+            sides.safe_until[at] = drift + abs(margin) * sides.leeways[at] - _ROUNDING
             due[unsigned(crossed)] = at
             crossed += (sides.upper[at] != (margin > 0)) & (weights[at] > 0)
             sides.upper[at] = margin > 0

@@ -41,7 +41,7 @@ class DenseRows(NamedTuple):
     @property
     def chunk(self) -> int:
         """The rows in one thread's share of a pass."""
-        return 1 + (1 << 19) // (8 + self.width)
+        return 1 + (1 << 20) // (8 + self.width)
 
     def point(self, row: int) -> np.ndarray:
         return self.values[row].copy()

@@ -11,19 +11,18 @@ import numpy as np
 
 from linkwood.methods.points.between import ClusterSpace
 from linkwood.methods.points.clusters import Clusters, absorb, splice
+from linkwood.methods.points.listing import first_lists, lower_bound, slack_of
 from linkwood.runtime.heap import precedes
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
-from linkwood.runtime.lanes import maximum, root
 from linkwood.runtime.sets import find, singletons, unite
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
-from linkwood.search.query import UNWEIGHTED, Lists, new_lists, plain_query
+from linkwood.search.query import UNWEIGHTED, Lists
 from linkwood.space.edges import edge_code
 from linkwood.space.points import Points
 from linkwood.spanning.kruskal import Edges
 
 _FREE, _CHAINED, _BLOCKED = range(3)
-_SHRINK = 1 - 2.0**-30
 
 
 class Sweep(NamedTuple):
@@ -62,21 +61,23 @@ def sweep(points: Points, clusters: Clusters, plan: Sweep) -> tuple[Clusters, li
         weighting = clusters.weighting(index.rows)
     else:
         index, weighting = build_index(ClusterSpace(points, clusters)), UNWEIGHTED
-    lists, query = new_lists(m, plan.length), plain_query(m, plan.length // 2 + 1)
-    if len(weighting.values) and clusters.sizes.max() > 1:  # else it changes no key
-        query = query._replace(weighting=weighting, needed=0)
-    index.search(query, lists)
+    lists = first_lists(index, weighting, clusters, plan.length)
     clusters = clusters.take(index.rows)
     del index
     states, seen = np.zeros(m, np.uint8), np.zeros(m, np.int64)
-    atoms = _Atoms(lists, np.empty(m), singletons(m), query.positions, states, seen)
-    blur = 2.0**-51 if plan.by_centres else 0.0
+    atoms = _Atoms(lists, np.empty(m), singletons(m), np.arange(m, dtype=np.int32), states, seen)
 
     def merge_within(start: int, stop: int) -> Edges:
         merges = Edges(np.empty(stop - start), np.empty(stop - start, np.int64))
         region = _Region(merges, np.empty(stop - start, np.int64), np.zeros(2, np.int64))
         _bound_lists(
-            clusters.centres, clusters.sizes, points.is_euclidean, blur, atoms, start, stop
+            clusters.centres,
+            clusters.sizes,
+            points.is_euclidean,
+            plan.by_centres,
+            atoms,
+            start,
+            stop,
         )
         for first, last in steps(
             stop - start, 1 + m * 4096 // (points.n * (1 + points.cost // 32))
@@ -94,25 +95,17 @@ def _bound_lists(
     centres: np.ndarray,
     sizes: np.ndarray,
     squared: bool,
-    blur: float,
+    blurred: bool,
     atoms: _Atoms,
     start: int,
     stop: int,
 ) -> None:
-    """Turn listed keys into lower bounds, and end each list where it leaves the region.
-
-    The search saw centres without their residues. That moves a distance by at most `blur` of the
-    centre's own length, which Ward's weighting stretches by at most √(2 size), and by a share of
-    the distance itself, which `_SHRINK` covers along with all other rounding.
-    """
+    """Turn listed keys into lower bounds, and end each list where it leaves the region."""
     for atom in range(start, stop):
-        keys, others, slack = atoms.lists.keys[atom], atoms.lists.positions[atom], 0.0
-        for value in centres[atom]:
-            slack += abs(value)
-        slack *= blur * root(2.0 * sizes[atom])
+        keys, others = atoms.lists.keys[atom], atoms.lists.positions[atom]
+        slack = slack_of(centres[atom], sizes[atom]) if blurred else 0.0
         for place in range(len(keys)):
-            length = maximum((root(keys[place]) if squared else keys[place]) * _SHRINK - slack, 0.0)
-            atoms.floors[atom] = keys[place] = length * length if squared else length
+            atoms.floors[atom] = keys[place] = lower_bound(keys[place], slack, squared)
             if not start <= others[place] < stop:
                 break
 

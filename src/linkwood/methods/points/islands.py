@@ -5,6 +5,7 @@ import numpy as np
 from linkwood.methods.matrix import NO_MATRIX, agglomerate
 from linkwood.methods.points.between import ClusterSpace
 from linkwood.methods.points.clusters import Clusters, MeanRoot, absorb
+from linkwood.methods.points.listing import lower_bound, slack_of
 from linkwood.methods.scaling import to_heights, to_keys
 from linkwood.runtime.jit import kernel
 from linkwood.runtime.jobs import report
@@ -41,15 +42,15 @@ def merge_islands(
     m, forest = len(clusters.rows), spanning_forest(points.with_values(clusters.centres))
     merges = link(m, forest.edges, forest.keys)
     cut = int(np.argmax(merges.sizes > most))
-    gap = np.sqrt(forest.keys[cut]) if points.is_euclidean else forest.keys[cut]
-    gap = max(0.0, gap * (1 - 2.0**-30) - 2.0**-50 * np.abs(clusters.centres).sum(axis=1).max())
+    slack = slack_of(np.abs(clusters.centres).max(axis=0), 2.0)
+    gap = lower_bound(forest.keys[cut], slack, points.is_euclidean)
     placed, alive = layout(merges), np.ones(m, bool)
     islands = np.split(placed.order, 1 + np.flatnonzero(seams(merges, placed) >= cut))
     islands = [np.sort(island) for island in islands if len(island) > _SMALLEST]
     for done, island in enumerate(islands):
         report("Merging clusters", done, len(islands))
         keys, codes = merge_in_matrix(points, method, clusters.take(island))
-        below = keys < (gap * gap if points.is_euclidean else gap)
+        below = keys < gap
         found.append(renumbered(Edges(keys[below], codes[below]), clusters.rows[island]))
         kept, gone = (island[ends] for ends in edge_ends(codes[below]))
         _absorb_all(clusters, kept, gone)
