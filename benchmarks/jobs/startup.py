@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+import linkwood as lw
 from benchmarks.harness import Job
 from benchmarks.inputs import count, points
 
@@ -15,14 +16,17 @@ SCIPY = (
     "from scipy.cluster.hierarchy import linkage as f; import numpy as np; f(np.load('small.npy'))"
 )
 LIBRARY = "import linkwood as lw, numpy as np; lw.cluster(np.load('points.npy')).cut(k=2)"
-COMMANDS = {
-    "cluster": "-k 2",
-    "hdbscan": "",
-    "dbscan": "--eps 1",
-    "bisect": "-k 2",
-    "mst": "",
-    "explain": "",
-}
+COMMANDS = [
+    "cluster points.csv -k 2",
+    "cut points.tree -k 2",
+    "hdbscan points.csv",
+    "dbscan points.csv --eps 1",
+    "bisect points.csv -k 2",
+    "mst points.csv",
+    "explain points.csv",
+    "heatmap points.csv -o out.png",
+    "view points.csv -o out.html",
+]
 
 
 def folder_of(n):
@@ -32,6 +36,7 @@ def folder_of(n):
     np.savetxt(
         Path(folder.name, "points.csv"), rows[:1000], "%.6f", ",", header="x,y,z", comments=""
     )
+    lw.cluster(rows[:1000]).save(Path(folder.name, "points.tree"))
     return folder
 
 
@@ -61,8 +66,8 @@ JOBS = [
     job("library", ["-c", LIBRARY], 12, True, 5),
     job("library", ["-c", LIBRARY], 1_000_000, True, 25),
     *(
-        job(name, ["-m", "linkwood", name, "points.csv", *options.split()], n, first, most)
-        for name, options in COMMANDS.items()
+        job(line.split()[0], ["-m", "linkwood", *line.split()], n, first, most)
+        for line in COMMANDS
         for n, first, most in ((1000, False, 2), (12, True, 5))
     ),
 ]

@@ -62,6 +62,11 @@ def parallel(
     return results
 
 
+def even_chunk(total: int, most: int) -> int:
+    """A chunk of at most `most` that divides `total` into an even number of equal parts."""
+    return -(-total // (2 * -(-total // (2 * most))))
+
+
 def steps(total: int, chunk: int, stage: str = "") -> Iterable[tuple[int, int]]:
     """The chunks of ``range(total)`` in turn, for serial work that must stay interruptible."""
     return [(0, total)] if 0 < total <= chunk else _reported_steps(total, chunk, stage)

@@ -17,7 +17,7 @@ from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
 from linkwood.runtime.lanes import first_bit, minimum
 from linkwood.runtime.sets import find, singletons, unite
-from linkwood.runtime.threads import parallel
+from linkwood.runtime.threads import even_chunk, parallel
 from linkwood.search.query import Index, Lists, Query, Weighting, padded
 from linkwood.space.base import LARGEST
 from linkwood.space.edges import LAST, edge_code
@@ -83,7 +83,7 @@ def boruvka(
 
     made = 0
     if groups is None:
-        size = -(-n // (2 * -(-n // (2 * REGION)))) if n > REGION // 16 else n
+        size = even_chunk(n, REGION) if n > REGION // 16 else n
         parts = parallel(within, n, size, "Joining components")
         for start, part in zip(range(0, n, size), parts, strict=True):
             stop = min(n, start + size)

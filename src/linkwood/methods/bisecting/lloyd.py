@@ -6,6 +6,7 @@ import numpy as np
 
 from linkwood.methods.bisecting.passes import (
     Cluster,
+    Due,
     Sides,
     new_dues,
     new_sides,
@@ -73,9 +74,7 @@ def _plane(run: _Run) -> Plane:
 
 
 @kernel
-def _iterate(
-    rows: Rows, cluster: Cluster, run: _Run, sides: Sides, due: np.ndarray, alone: bool
-) -> int:
+def _iterate(rows: Rows, cluster: Cluster, run: _Run, sides: Sides, due: Due, alone: bool) -> int:
     """Go on from the last sweep to the next, or `alone` to the end."""
     state = run.state
     while True:

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwood.methods.bisecting.rows import Plane, Rows
+from linkwood.methods.bisecting.rows import AHEAD, Plane, Rows
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.lanes import bits, first_bit, load
 from linkwood.runtime.threads import parallel
 
-_AHEAD = 12
 _BLOCK = 2048
 _LANES = 32
 _ROUNDING = 2.0**-30
@@ -51,8 +50,17 @@ def new_sides(cluster: Cluster) -> Sides:
     return sides
 
 
-def new_dues(count: int) -> np.ndarray:
-    return np.empty(min(_BLOCK, count), np.int64)
+class Due(NamedTuple):
+    """Room for the members of a block that have to be read."""
+
+    places: np.ndarray
+    rows: np.ndarray
+    margins: np.ndarray
+
+
+def new_dues(count: int) -> Due:
+    room = min(_BLOCK, count)
+    return Due(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
 
 
 def squared_length(vector: np.ndarray) -> float:
@@ -150,7 +158,7 @@ def _survey(
 ) -> None:
     mass = total = 0.0
     for i in range(len(members)):
-        rows.fetch(unsigned(members[unsigned(min(i + _AHEAD, len(members) - 1))]))
+        rows.fetch(unsigned(members[unsigned(min(i + AHEAD, len(members) - 1))]))
         row, weight = unsigned(members[i]), weights[i]
         square = rows.square_to(row, unsigned(anchor))
         rows.add_to(sums, row, unsigned(anchor), weight)
@@ -167,7 +175,7 @@ def sweep_part(
     sides: Sides,
     start: int,
     stop: int,
-    due: np.ndarray,
+    due: Due,
     sums: np.ndarray,
 ) -> None:
     """A row keeps its side until the drift has used up its margin, so it needn't be read till then.
@@ -175,26 +183,27 @@ def sweep_part(
     Each block lists its rows that are due, and then those that crossed.
     """
     members, weights = cluster.members, cluster.weights
-    mass = number = 0.0
+    (places, listed, margins), mass, number = due, 0.0, 0.0
     for first in range(start, stop, _BLOCK):
         count = crossed = 0
         for run in range(first, min(first + _BLOCK, stop), _LANES):
             found = bits(load(sides.safe_until, run, _LANES) <= drift)
             found &= (1 << min(stop - run, _LANES)) - 1
             while found:
-                due[unsigned(count)], count = run + first_bit(found), count + 1
+                places[unsigned(count)], count = run + first_bit(found), count + 1
                 found &= found - 1
         for j in range(count):
-            rows.fetch(unsigned(members[unsigned(due[unsigned(min(j + _AHEAD, count - 1))])]))
-            at = unsigned(due[j])
-            margin = rows.margin_of(unsigned(members[at]), plane)
+            listed[j] = members[unsigned(places[j])]
+        rows.project(listed[:count], plane, margins)
+        for j in range(count):
+            at, margin = unsigned(places[j]), margins[j] - plane.offset
             sides.safe_until[at] = drift + abs(margin) * sides.leeways[at] - _ROUNDING
-            due[unsigned(crossed)] = at
-            crossed += (sides.upper[at] != (margin > 0)) & (weights[at] > 0)
-            sides.upper[at] = margin > 0
+            listed[unsigned(crossed)] = at
+            crossed += sides.upper[at] != (margin > 0)
         for j in range(crossed):
-            at = unsigned(due[j])
-            sign = 1.0 if sides.upper[at] else -1.0
+            at = unsigned(listed[j])
+            sides.upper[at] = not sides.upper[at]
+            sign = (2.0 * sides.upper[at] - 1.0) * (weights[at] > 0)
             rows.add_to(sums, unsigned(members[at]), unsigned(cluster.anchor), sign * weights[at])
             mass, number = mass + sign * weights[at], number + sign
     sums[-2], sums[-1] = sums[-2] + mass, sums[-1] + number

@@ -15,6 +15,8 @@ from linkwood.space.sparse import SparseRows
 from linkwood.space.tables import is_sparse
 
 _WIDTH = 8
+AHEAD = 12
+"""A pass fetches the row that it will read so many rows later."""
 
 
 class Plane(NamedTuple):
@@ -66,18 +68,23 @@ class DenseRows(NamedTuple):
         return total
 
     @routine
-    def margin_of(self, row: int, plane: Plane) -> float:
-        """The signed distance from a plane."""
-        values, lanes = self.values, splat(0.0, _WIDTH)
+    def project(self, rows: np.ndarray, plane: Plane, found: np.ndarray) -> None:
+        """(row − origin) · normal for each row. Columns that fill no vector go one at a time."""
+        values = self.values
         whole = values.shape[1] // _WIDTH * _WIDTH
-        for column in range(0, whole, _WIDTH):
-            gaps = load(values, (row, column), _WIDTH) - load(plane.origin, column, _WIDTH)
-            lanes += gaps * load(plane.normal, column, _WIDTH)
-        total = lane_sum(lanes) if whole else 0.0
+        for i in range(len(rows)):
+            found[i] = 0.0
+        for i in range(len(rows) if whole else 0):
+            self.fetch(unsigned(rows[unsigned(min(i + AHEAD, len(rows) - 1))]))
+            row, lanes = unsigned(rows[i]), splat(0.0, _WIDTH)
+            for column in range(0, whole, _WIDTH):
+                gaps = load(values, (row, column), _WIDTH) - load(plane.origin, column, _WIDTH)
+                lanes += gaps * load(plane.normal, column, _WIDTH)
+            found[i] = lane_sum(lanes)
         for column in range(whole, values.shape[1]):
-            at = unsigned(column)
-            total += (values[row, at] - plane.origin[at]) * plane.normal[at]
-        return total - plane.offset
+            origin, normal = plane.origin[column], plane.normal[column]
+            for i in range(len(rows)):
+                found[i] += (values[unsigned(rows[i]), unsigned(column)] - origin) * normal
 
     @routine
     def add_to(self, sums: np.ndarray, row: int, anchor: int, weight: float) -> None:
@@ -119,15 +126,17 @@ class CompressedRows(NamedTuple):
         return self.stored.key(row, anchor)
 
     @routine
-    def margin_of(self, row: int, plane: Plane) -> float:
+    def project(self, rows: np.ndarray, plane: Plane, found: np.ndarray) -> None:
         """The origin's other columns add exactly nothing if it has none."""
         starts, columns, values, _ = self.stored
-        total = covered = 0.0
-        for entry in range(starts[row], starts[row + 1]):
-            at = unsigned(columns[unsigned(entry)])
-            total += (values[unsigned(entry)] - plane.origin[at]) * plane.normal[at]
-            covered += plane.origin[at] * plane.normal[at]
-        return total - (plane.base - covered) - plane.offset
+        for i, row in enumerate(rows):
+            self.fetch(unsigned(rows[unsigned(min(i + AHEAD, len(rows) - 1))]))
+            total = covered = 0.0
+            for entry in range(starts[row], starts[row + 1]):
+                at = unsigned(columns[unsigned(entry)])
+                total += (values[unsigned(entry)] - plane.origin[at]) * plane.normal[at]
+                covered += plane.origin[at] * plane.normal[at]
+            found[i] = total - (plane.base - covered)
 
     @routine
     def add_to(self, sums: np.ndarray, row: int, anchor: int, weight: float) -> None:

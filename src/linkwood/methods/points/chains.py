@@ -15,7 +15,7 @@ from linkwood.methods.points.listing import first_lists, lower_bound, slack_of
 from linkwood.runtime.heap import precedes
 from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.sets import find, singletons, unite
-from linkwood.runtime.threads import parallel, steps
+from linkwood.runtime.threads import even_chunk, parallel, steps
 from linkwood.search.choice import build_index
 from linkwood.search.query import UNWEIGHTED, Lists
 from linkwood.space.edges import edge_code
@@ -85,8 +85,8 @@ def sweep(points: Points, clusters: Clusters, plan: Sweep) -> tuple[Clusters, li
             _follow_chains(clusters, atoms, region, start + first, start + last)
         return Edges(*(each[: region.counts[0]].copy() for each in merges))
 
-    regions = 2 * -(-m // (2 * plan.region)) if plan.region and m > plan.region // 8 else 1
-    merges = parallel(merge_within, m, -(-m // regions), "Merging clusters")
+    size = even_chunk(m, plan.region) if plan.region and m > plan.region // 8 else m
+    merges = parallel(merge_within, m, size, "Merging clusters")
     return clusters.take(np.flatnonzero(atoms.sets < 0)), merges
 
 
