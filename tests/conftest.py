@@ -9,7 +9,7 @@ import pytest
 from linkwood.runtime import jit
 from linkwood.search import choice, tiles
 from linkwood.search.walk import TreeIndex
-from linkwood.spanning import boruvka, forest, sieve
+from linkwood.spanning import boruvka, forest, lattice, sieve
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 hypothesis.settings.register_profile(
@@ -48,6 +48,7 @@ def engine(request, monkeypatch):
     """Force each engine in turn, where it applies; small tiles make small inputs use many."""
     monkeypatch.setattr(choice, "SMALL", 1000 if request.param == "prim" else 0)
     monkeypatch.setattr(forest, "UNPRUNED", -1 if request.param == "sieve" else 2)
+    monkeypatch.setattr(lattice, "CELLS_PER_ROW", 0)
     monkeypatch.setattr(tiles, "TILE", 70)
     monkeypatch.setattr(sieve, "SIDE", 70)
     monkeypatch.setattr(boruvka, "REGION", 100)

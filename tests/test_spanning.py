@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import linkwood as lw
+from linkwood.search import choice
 from linkwood.search.neighbours import nearest
 from linkwood.search.walk import TreeIndex
 from linkwood.space.inputs import as_space
+from linkwood.spanning import lattice
 from linkwood.spanning.forest import joining_edges, spanning_forest
 from linkwood.spanning.kruskal import merged
 from linkwood.spanning.sieve import sieve
@@ -41,6 +43,36 @@ def test_mutual_reachability(engine, shape, d, min_samples):
 )
 def test_ties_and_duplicates(engine, points, min_samples):
     assert_matches_kruskal(np.array(points, float), min_samples)
+
+
+@pytest.mark.parametrize("d", range(1, 9))
+@pytest.mark.parametrize("share", [0.03, 0.2, 0.6, 3])
+def test_lattices_from_sparse_to_full(monkeypatch, d, share):
+    monkeypatch.setattr(lattice, "CELLS_PER_ROW", 1000)
+    monkeypatch.setattr(choice, "SMALL", 0)
+    rng = np.random.default_rng(d)
+    sides = np.maximum(1, np.round((600 / share) ** (1 / d) * rng.uniform(0.5, 1.5, d)))
+    points = rng.integers(sides, size=(600, d)) - 2.0**40
+    assert lattice.short_edges(as_space(np.unique(points, axis=0)))
+    assert_matches_kruskal(points)
+
+
+def test_lattices_of_islands_lines_and_one_stray_value():
+    block = np.indices((20, 20)).reshape(2, -1).T
+    islands = np.random.default_rng(0).permutation(np.vstack([block, block + 23, block + 50.0]))
+    assert len(lattice.short_edges(as_space(islands))[0].keys) == 1200 - 3
+    assert_matches_kruskal(islands)
+    assert_matches_kruskal(np.c_[np.zeros(500), np.arange(500)])
+    islands[1, 0] += 0.5
+    assert_matches_kruskal(islands)
+
+
+@given(st.lists(st.tuples(*[st.integers(-2, 2)] * 3), min_size=1, max_size=40))
+def test_small_lattices(monkeypatch, both_tiers, points):
+    monkeypatch.setattr(lattice, "CELLS_PER_ROW", 1000)
+    monkeypatch.setattr(choice, "SMALL", 0)
+    edges, _ = naive.kruskal(naive.squared_distances(np.array(points, float)))
+    assert lw.mst(points, "euclidean").edges.tolist() == np.reshape(edges, (-1, 2)).tolist()
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)

@@ -121,6 +121,21 @@ print(labels.sum(), heavy & set(sys.modules))
     assert run(code, NUMBA_CACHE_DIR=tmp_path) == ("1 set()", False)
 
 
+def test_no_command_compiles_for_twelve_rows(tmp_path):
+    np.save(tmp_path / "rows.npy", naive.TWELVE)
+    lines = ["cluster -k 2 --method ward", "hdbscan", "dbscan --eps 1", "bisect -k 2", "mst"]
+    lines += ["explain", "heatmap -o out.png", "view -o out.html"]
+    code = f"""
+import os, sys
+from linkwood.cli import main
+from linkwood.runtime import jit
+jit.interpreter_seconds = 60
+os.chdir({str(tmp_path)!r})
+print(sum(main([*line.split(), "rows.npy"]) for line in {lines}), "numba" in sys.modules)
+"""
+    assert run(code)[0].endswith("\n0 False")
+
+
 @pytest.mark.parametrize(
     "call",
     [

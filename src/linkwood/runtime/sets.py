@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkwood.runtime.jit import routine, signed, unsigned
+from linkwood.runtime.jit import kernel, routine, signed, unsigned
 
 
 def singletons(n: int) -> np.ndarray:
@@ -10,6 +10,19 @@ def singletons(n: int) -> np.ndarray:
     sets = np.empty(n, np.int32)
     sets.fill(-1)
     return sets
+
+
+def roots_of(sets: np.ndarray) -> np.ndarray:
+    """The root of each element's set."""
+    roots = np.empty_like(sets)
+    _find_roots(sets, roots)
+    return roots
+
+
+@kernel
+def _find_roots(sets: np.ndarray, roots: np.ndarray) -> None:
+    for element in range(len(sets)):
+        roots[element] = find(sets, element)
 
 
 @routine

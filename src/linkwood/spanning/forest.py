@@ -25,7 +25,8 @@ from linkwood.space.edges import edge_codes, edge_ends, edge_rows
 from linkwood.space.graph import Graph
 from linkwood.space.points import Points
 from linkwood.spanning.boruvka import boruvka
-from linkwood.spanning.kruskal import Edges, kruskal
+from linkwood.spanning.kruskal import Edges, concatenated, kruskal
+from linkwood.spanning.lattice import short_edges
 from linkwood.spanning.prim import prim
 from linkwood.spanning.sieve import sieve
 
@@ -94,6 +95,8 @@ def _forest(
 ) -> tuple[Edges, np.ndarray | None]:
     if is_small(space) and not isinstance(space, Graph):
         return _small_forest(space, min_samples, weights, cores)
+    if min_samples is None and cores is None and (short := short_edges(space)):
+        return _completed(space, *short), None
     graph = isinstance(space, Graph)
     index = None if graph and min_samples is None else build_index(space)
     sifts = isinstance(index, TileIndex) and index.unpruned() > UNPRUNED
@@ -118,6 +121,13 @@ def _small_forest(
     if min_samples is not None:
         cores = cores_in_matrix(matrix, min_samples, weights)
     return prim(matrix, np.zeros(space.n) if cores is None else cores), cores
+
+
+def _completed(space: Space, edges: Edges, roots: np.ndarray) -> Edges:
+    if len(edges.keys) == space.n - 1:
+        return edges
+    numbers = np.cumsum(roots == np.arange(space.n), dtype=np.int32) - 1
+    return concatenated([edges, joining_edges(space, numbers[roots])])
 
 
 def _weighting(index: Index, cores: np.ndarray | None) -> Weighting:

@@ -21,10 +21,13 @@ class Edges(NamedTuple):
     codes: np.ndarray
 
 
-def kruskal(n: int, edges: Edges) -> Edges:
-    """The minimum spanning forest of `edges` among `n` rows, in order. Overwrites `edges`."""
+def kruskal(n: int, edges: Edges, sets: np.ndarray | None = None) -> Edges:
+    """The minimum spanning forest of `edges` among `n` rows, in order. Overwrites `edges`.
+
+    With `sets`, those count as joined already, and are joined further.
+    """
     sort_records(*edges)
-    sets, kept = singletons(n), 0
+    sets, kept = singletons(n) if sets is None else sets, 0
     for start, stop in steps(len(edges.keys), 1 << 20, "Joining edges"):
         kept = _keep_joining_edges(edges, start, stop, sets, kept)
         if kept == n - 1:
@@ -34,7 +37,12 @@ def kruskal(n: int, edges: Edges) -> Edges:
 
 def merged(n: int, forests: list[Edges]) -> Edges:
     """The minimum spanning forest of several sets of edges, which stay as they are."""
-    return kruskal(n, Edges(*map(np.concatenate, zip(*forests, strict=True))))
+    return kruskal(n, concatenated(forests))
+
+
+def concatenated(parts: list[Edges]) -> Edges:
+    """Several sets of edges, one after the other."""
+    return Edges(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def renumbered(edges: Edges, rows: np.ndarray) -> Edges:

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwood.runtime.jit import frozen, kernel, signed, unsigned
 from linkwood.runtime.lanes import prefetch
-from linkwood.runtime.sets import find, singletons, unite
+from linkwood.runtime.sets import find, roots_of, singletons, unite
 from linkwood.runtime.threads import steps
 
 _AHEAD = 12
@@ -37,9 +37,7 @@ def link(n: int, pairs: np.ndarray, heights: np.ndarray) -> Merges:
         _link(pairs[start:stop], start, sets, nodes, merges.children, merges.sizes)
     if len(pairs) == n - 1:
         return merges
-    roots = np.empty(n, np.int64)
-    _find_roots(sets, roots)
-    lowest = np.sort(np.unique(roots, return_index=True)[1])[1:]
+    lowest = np.sort(np.unique(roots_of(sets), return_index=True)[1])[1:]
     joins = np.column_stack([np.zeros_like(lowest), lowest])
     _link(joins, len(pairs), sets, nodes, merges.children, merges.sizes)
     return merges._replace(heights=np.concatenate([heights, np.full(len(joins), np.inf)]))
@@ -133,9 +131,3 @@ def _link(
         children[merge, 0], children[merge, 1] = min(left, right), max(left, right)
         root = unsigned(unite(sets, a, b))
         nodes[root], sizes[merge] = len(sets) + first + i, -sets[root]
-
-
-@kernel
-def _find_roots(sets: np.ndarray, roots: np.ndarray) -> None:
-    for row in range(len(sets)):
-        roots[row] = find(sets, row)

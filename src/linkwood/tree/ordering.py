@@ -91,7 +91,7 @@ def _fill_costs(tables: _Tables, work: np.ndarray) -> None:
     """Solve runs of small merges in one call, and each large one strip by strip, on threads."""
     done, large = np.cumsum(work), work > _SHARED
     breaks = np.flatnonzero(large[1:] | large[:-1] | (np.diff(done // _BATCH) > 0)) + 1
-    spare = np.zeros((2, _PANELS, tables.n, WIDTH))
+    spare = np.zeros((2, min(_PANELS, -(-tables.n // WIDTH)), tables.n, WIDTH))
 
     def share(merge: int) -> None:
         def solve(start: int, stop: int) -> None:

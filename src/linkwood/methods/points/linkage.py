@@ -13,7 +13,7 @@ from linkwood.space.duplicates import find_duplicates
 from linkwood.space.edges import edge_codes, edge_rows
 from linkwood.space.formulas import Chebyshev, Cityblock
 from linkwood.space.points import Points
-from linkwood.spanning.kruskal import Edges, renumbered
+from linkwood.spanning.kruskal import Edges, concatenated, renumbered
 from linkwood.tree.merges import link
 from linkwood.tree.tree import Tree, tree_of
 
@@ -59,7 +59,7 @@ def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
         found = _merges(points, method, kind.of(points, np.bincount(sets).astype(np.float64)))
         copies = np.flatnonzero(distinct[sets] != np.arange(space.n))
         zeros = Edges(np.zeros(len(copies)), np.sort(edge_codes(distinct[sets[copies]], copies)))
-        merges = _joined([zeros, renumbered(found, distinct)])
+        merges = concatenated([zeros, renumbered(found, distinct)])
     with np.errstate(over="ignore"):
         heights = space.heights(merges.keys)
     if heights.max() == np.inf:
@@ -78,7 +78,7 @@ def _merges(points: Points, method: str, clusters: Clusters) -> Edges:
         found.append(renumbered(merge_in_matrix(points, method, clusters), clusters.rows))
     else:
         found.append(merge_greedily(points, clusters))
-    merges = _joined(found)
+    merges = concatenated(found)
     sort_merges(points.n, merges)
     return merges
 
@@ -101,7 +101,3 @@ def _sweep_down(points: Points, method: str, clusters: Clusters) -> tuple[Cluste
             if m - len(clusters.rows) <= m // (24 if way == ways[-1] else 6):
                 break
     return clusters, found
-
-
-def _joined(parts: list[Edges]) -> Edges:
-    return Edges(*map(np.concatenate, zip(*parts, strict=True)))
