@@ -403,3 +403,13 @@ def test_nonsense_is_refused_in_every_parameter_that_matters(name):
     for parameter in model.get_params().keys() - {"copy", "copy_x", "verbose", "memory"}:
         with pytest.raises((ValueError, TypeError)):
             clone(model).set_params(**{parameter: "nonsense"}).fit(X)
+
+
+@pytest.mark.parametrize(("n", "k", "d"), [(12, 3, 2), (70_000, 11, 5), (300, 16, 40)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_distances_to_bisected_centres(n, k, d, dtype):
+    points = np.asfortranarray(np.random.default_rng(0).normal(1000, size=(n, d)), dtype)
+    model = ours.BisectingKMeans(k, random_state=0).fit(points)
+    distances = cdist(points, model.cluster_centers_)
+    assert_allclose(model.transform(points), distances.astype(dtype), 1e-6, strict=True)
+    assert model.score(points) == pytest.approx(-np.square(distances.min(axis=1)).sum())

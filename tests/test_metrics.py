@@ -12,6 +12,7 @@ from sklearn.metrics.pairwise import haversine_distances, nan_euclidean_distance
 
 import linkwood as lw
 from linkwood.space.inputs import as_space
+from linkwood.space.prepare import as_float64
 
 N = 160
 WEIGHTS = np.linspace(0.1, 2, 9)
@@ -46,6 +47,22 @@ def with_repeats(rows):
 def test_real_metrics_match_scipy(engine, metric, parameters):
     data = with_repeats(np.abs(naive.awkward("blobs", N, 9)))
     assert_spans(data, metric, squareform(pdist(data, metric, **parameters)), **parameters)
+
+
+@pytest.mark.parametrize("n", [5, 23, 41])
+@pytest.mark.parametrize("metric", "euclidean chebyshev braycurtis hamming jaccard".split())
+def test_few_rows_of_many_columns(metric, n):
+    data = np.random.default_rng(n).integers(5, size=(n, 30_000 if metric == "jaccard" else 500))
+    data = data > 2 if metric == "jaccard" else data
+    assert_spans(data, metric, squareform(pdist(data, metric)))
+
+
+@pytest.mark.parametrize("exponent", [-1040, -120, -60, 0, 90, 300])
+@pytest.mark.parametrize("offset", [0, 1e7])
+def test_canberra_in_float32_only_filters(engine, exponent, offset):
+    data = naive.awkward("blobs", N, 9) + offset
+    data = np.ldexp(np.where(naive.awkward("uniform", N, 9) < 0.2, 0, data), exponent)
+    assert_spans(data, "canberra", squareform(pdist(data, "canberra")))
 
 
 @pytest.mark.parametrize("metric", BOOLEAN)
@@ -155,3 +172,11 @@ def test_bad_rows_are_named(data, metric, message):
 def test_a_misspelt_option_is_refused():
     with pytest.raises(ValueError, match="unknown option 'min_sample'"):
         lw.mst(naive.TWELVE, min_sample=3)
+
+
+@pytest.mark.parametrize("shape", [(200_003, 3), (3, 200_003), (600_001,)])
+def test_large_tables_are_converted_whole(shape):
+    values = np.asfortranarray(np.random.default_rng(0).random(shape, np.float32))
+    converted = as_float64(values)
+    assert converted.flags.c_contiguous
+    assert_array_equal(converted, values.astype(np.float64), strict=True)

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 import linkwood as lw
+from benchmarks.inputs import points
 from benchmarks.jobs.plots import clustermap, heatmap, render
 from benchmarks.jobs.single import quitefastmst
 from benchmarks.jobs.tree import QUERIES
@@ -62,10 +63,10 @@ def with_fit(n):
     def peer():
         import hdbscan
 
-        return hdbscan.HDBSCAN(10, 9, prediction_data=True).fit(rows)
+        return hdbscan.HDBSCAN(5, 4, prediction_data=True).fit(rows)
 
-    rows = rows_of(n)
-    return lw.hdbscan(rows, 10), cache(peer), rows, 1.01 * rows[::10]
+    rows = points("nested", n, 7, seed=1)
+    return lw.hdbscan(rows), cache(peer), rows, rows[::10] + 0.01
 
 
 def peer_prediction(given):
@@ -76,7 +77,7 @@ def peer_prediction(given):
 
 
 def peer_cut(given):
-    return given[1]().dbscan_clustering(2.0, 10)
+    return given[1]().dbscan_clustering(2.0, 5)
 
 
 def page(rows):

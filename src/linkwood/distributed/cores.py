@@ -29,7 +29,7 @@ class Near(NamedTuple):
         return np.minimum(np.nextafter(self.keys[:, -1], -1.0), LARGEST)
 
 
-def list_length(n: int, min_samples: float, weighted: bool) -> int:
+def core_list_length(n: int, min_samples: float, weighted: bool) -> int:
     """How many neighbours a row looks for at first."""
     return max(1, min(math.ceil(min_samples) - 1, _FIRST_WEIGHTED if weighted else n, n - 1))
 

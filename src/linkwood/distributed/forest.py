@@ -8,7 +8,7 @@ import numpy as np
 from linkwood.distributed import chunks, partition
 from linkwood.distributed.cells import Cells
 from linkwood.distributed.connect import client_for
-from linkwood.distributed.cores import global_cores, list_length
+from linkwood.distributed.cores import core_list_length, global_cores
 from linkwood.distributed.pairs import Pairs
 from linkwood.distributed.recipe import Block, Recipe, fit, stacked
 from linkwood.distributed.tasks import Future, Tasks, TasksHere
@@ -97,7 +97,7 @@ def _forest(
     n, dense = source.starts[-1], min_samples > 1 or weights is not None
     if (n if weights is None else weights.sum()) < min_samples * SLACK:
         return Forest(np.empty(0), np.empty(0, np.int64), np.full(n, np.inf))
-    length = list_length(n, min_samples, weights is not None) if dense else 0
+    length = core_list_length(n, min_samples, weights is not None) if dense else 0
     count = partition.block_count(tasks, source, recipe, length)
     blocks, regions = partition.deal(tasks, source, recipe, count, weights)
     plan = (

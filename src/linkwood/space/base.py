@@ -109,7 +109,8 @@ class Space:
                 block = measure(chosen[start:stop], chosen[first : first + 4 * TILE])
                 _copy_upper(block, start, first, n, distances)
 
-        parallel(fill, n, max(64, (1 << 19) // (n * (4 + self.cost) or 1)), "Measuring distances")
+        band = max(64 if n > 128 else 16, (1 << 21) // (n * (16 + self.cost) or 1))
+        parallel(fill, n, band, "Measuring distances")
         return distances
 
 

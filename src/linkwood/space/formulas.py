@@ -9,7 +9,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from linkwood.runtime.jit import routine, signed
-from linkwood.runtime.lanes import convert, maximum, popcount, power, root, select
+from linkwood.runtime.lanes import convert, load, maximum, popcount, power, root, select, store
+
+WIDTH = 16
+"""The pairs that a tile folds at once."""
 
 
 class _Parameter(NamedTuple):
@@ -33,6 +36,30 @@ class Formula(_Parameter):
     @routine
     def finish(self, total: Any) -> Any:
         return convert(total, np.float64)
+
+    @routine
+    def pause(self, total: Any, kept: np.ndarray) -> None:
+        """Keep `WIDTH` lanes of totals in an array of two such rows."""
+        store(kept, (0, 0), total)
+
+    @routine
+    def resume(self, kept: np.ndarray) -> Any:
+        return load(kept, (0, 0), WIDTH)
+
+
+class _TwoTotals(Formula):
+    @routine
+    def start(self, zero: Any) -> Any:
+        return zero, zero
+
+    @routine
+    def pause(self, total: Any, kept: np.ndarray) -> None:
+        store(kept, (0, 0), total[0])
+        store(kept, (1, 0), total[1])
+
+    @routine
+    def resume(self, kept: np.ndarray) -> Any:
+        return load(kept, (0, 0), WIDTH), load(kept, (1, 0), WIDTH)
 
 
 class SquaredEuclidean(Formula):
@@ -103,12 +130,24 @@ class Canberra(Formula):
         return total + abs(a - b) / maximum(abs(a) + abs(b), 5e-324)
 
 
-class BrayCurtis(Formula):
-    """Σ |a − b| / Σ |a + b|; 0 for equal rows."""
+class RoughCanberra(Formula):
+    """A lower bound on that, for float32 rows whose magnitudes are 0 or within 2 ** ±100.
+
+    With u = 2⁻²⁴, rounding the rows and each operation moves a term, which is at most 1, by at most
+    6 u. The sum of d terms adds d² u. `parameter` is (d + 8) d u, which leaves room for float64's.
+    """
 
     @routine
-    def start(self, zero: Any) -> Any:
-        return zero, zero
+    def step(self, total: Any, a: Any, b: Any) -> Any:
+        return total + abs(a - b) / maximum(abs(a) + abs(b), np.float32(2.0**-101))
+
+    @routine
+    def finish(self, total: Any) -> Any:
+        return maximum(convert(total, np.float64) - self.parameter, 0.0)
+
+
+class BrayCurtis(_TwoTotals):
+    """Σ |a − b| / Σ |a + b|; 0 for equal rows."""
 
     @routine
     def step(self, total: Any, a: Any, b: Any) -> Any:
@@ -143,12 +182,8 @@ class BitMismatches(Formula):
         return total + popcount(a ^ b)
 
 
-class Jaccard(Formula):
+class Jaccard(_TwoTotals):
     """Bits that differ over bits set in either row, for packed rows; 0 for two empty rows."""
-
-    @routine
-    def start(self, zero: Any) -> Any:
-        return zero, zero
 
     @routine
     def step(self, total: Any, a: Any, b: Any) -> Any:
@@ -159,15 +194,11 @@ class Jaccard(Formula):
         return convert(total[0], np.float64) / convert(maximum(total[1], 1), np.float64)
 
 
-class SharedEuclidean(Formula):
+class SharedEuclidean(_TwoTotals):
     """Σ (a − b)² over the columns that both rows have, scaled up to all `parameter` columns.
 
     Rows that share no column have no distance: their key is infinite.
     """
-
-    @routine
-    def start(self, zero: Any) -> Any:
-        return zero, zero
 
     @routine
     def step(self, total: Any, a: Any, b: Any) -> Any:

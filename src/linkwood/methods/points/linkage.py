@@ -38,7 +38,7 @@ def cluster_kind(space: Space, method: str) -> type[Clusters] | None:
     if space.n <= min(16 * space.cost, MATRIX_LIMIT):
         return None
     if method in ("centroid", "median"):
-        if space.cost > _FEW_COLUMNS // 2 and space.n <= MATRIX_LIMIT:
+        if space.n <= min(128 * space.cost, MATRIX_LIMIT):
             return None
         return kinds.Centroid if method == "centroid" else kinds.Median
     if method != "average":
