@@ -32,7 +32,7 @@ def test_awkward_points(engine, shape, d):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-@pytest.mark.parametrize(("d", "min_samples"), [(2, 2), (3, 5), (2, 40), (19, 6)])
+@pytest.mark.parametrize(("d", "min_samples"), [(2, 2), (3, 5), (2, 41), (19, 6)])
 def test_mutual_reachability(engine, shape, d, min_samples):
     assert_matches_kruskal(naive.awkward(shape, 350, d), min_samples)
 
@@ -57,7 +57,8 @@ def test_lattices_from_sparse_to_full(monkeypatch, d, share):
     assert_matches_kruskal(points)
 
 
-def test_lattices_of_islands_lines_and_one_stray_value():
+def test_lattices_of_islands_lines_and_one_stray_value(monkeypatch):
+    monkeypatch.setattr(choice, "SMALL", 0)
     block = np.indices((20, 20)).reshape(2, -1).T
     islands = np.random.default_rng(0).permutation(np.vstack([block, block + 23, block + 50.0]))
     assert len(lattice.short_edges(as_space(islands))[0].keys) == 1200 - 3

@@ -65,7 +65,7 @@ def frozen(array: np.ndarray) -> np.ndarray:
     if not array.flags.writeable:
         return array
     view = array.view()
-    view.setflags(False)
+    view.setflags(write=False)
     return view
 
 

@@ -15,14 +15,14 @@ from linkwood.search.query import (
     settle,
     tag_of,
 )
+from linkwood.space.base import Space
 from linkwood.space.graph import Adjacency
 
 
-def complete_graph(matrix: np.ndarray) -> Adjacency:
-    """All pairs of a few rows, from their square of keys."""
-    n, others = len(matrix), np.empty(matrix.shape, np.int64)
-    others[:] = np.arange(n)
-    return Adjacency(np.arange(0, n * n + 1, n), others.ravel(), matrix.ravel())
+def complete_graph(space: Space) -> Adjacency:
+    """All pairs of a few rows."""
+    n, rows = space.n, np.arange(space.n)
+    return Adjacency(np.arange(0, n * n + 1, n), np.tile(rows, n), space.square().ravel())
 
 
 class GraphIndex:

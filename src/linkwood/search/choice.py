@@ -11,15 +11,15 @@ from linkwood.space.graph import Graph
 from linkwood.space.points import Points
 
 SMALL = 350
-_FEW_COLUMNS = 6
+FEW_COLUMNS = 6
 _MANY_COLUMNS = 32
 _SAMPLE = 2048
 _PROBES = 8
 
 
-def is_small(space: Space) -> bool:
-    """Whether all keys at once cost less than any way to avoid them."""
-    return space.n <= SMALL and space.n**2 * space.cost <= 2e8
+def is_small(space: Space, times: float = 1, work: float = 2e8) -> bool:
+    """Whether all keys cost less than avoiding them. A quick pass takes `times` as many rows."""
+    return space.n <= SMALL * times and space.n**2 * space.cost <= work
 
 
 def build_index(space: Space) -> Index:
@@ -27,8 +27,7 @@ def build_index(space: Space) -> Index:
     if isinstance(space, Graph):
         return GraphIndex(space.pairs)
     if is_small(space):
-        rows = np.arange(space.n)
-        return GraphIndex(complete_graph(space.tile(rows, rows)))
+        return GraphIndex(complete_graph(space))
     if isinstance(space, Points) and space.formula.boxes and (tree := _useful_tree(space)):
         return tree
     return TileIndex(space)
@@ -36,7 +35,7 @@ def build_index(space: Space) -> Index:
 
 def _useful_tree(space: Points) -> TreeIndex | None:
     n, d = space.values.shape
-    if d <= _FEW_COLUMNS:
+    if d <= FEW_COLUMNS:
         tree = TreeIndex(space)
         tree.chunk = 1 << (15 - d // 2)
         return tree

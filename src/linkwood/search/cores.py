@@ -2,14 +2,15 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine, unsigned
-from linkwood.runtime.lanes import maximum
-from linkwood.runtime.threads import parallel, steps
-from linkwood.search.adjacent import GraphIndex, complete_graph
+from linkwood.runtime.lanes import bits, load, maximum, minimum, splat, store
+from linkwood.runtime.threads import even_chunk, parallel, steps
 from linkwood.search.query import (
+    WIDTH,
     Index,
     Lists,
     Query,
@@ -28,6 +29,8 @@ from linkwood.space.base import LARGEST
 UNDECIDED = -1.0
 _KEPT_ENTRIES = 1 << 25
 _SPARE = 3
+_SIFTED = 40
+_BAND = 128
 SLACK = 1 - 1e-12  # ten weights of 0.1 make 1
 
 
@@ -71,14 +74,51 @@ def core_keys(
     return cores, lists
 
 
-def cores_in_matrix(
-    matrix: np.ndarray, min_samples: float, weights: np.ndarray | None
-) -> np.ndarray:
-    """The same from a square of keys, in whose rows a row's own key, 0, is the least."""
-    place = math.ceil(min_samples) - 1
-    if weights is None and place < len(matrix):
-        return np.partition(matrix, place)[:, place].copy()
-    return core_keys(GraphIndex(complete_graph(matrix)), min_samples, weights, LARGEST)[0]
+def row_cores(
+    index: Index, min_samples: float, weights: np.ndarray | None, keep: bool
+) -> tuple[np.ndarray, Lists | None]:
+    """The same, with the weights and the cores by row."""
+    arranged, cores = None if weights is None else weights[index.rows], np.empty(len(index.rows))
+    cores[index.rows], lists = core_keys(index, min_samples, arranged, LARGEST, keep)
+    return cores, lists
+
+
+def cores_by_tiles(to_all: Callable[[int, int], np.ndarray], n: int, count: float) -> np.ndarray:
+    """The core keys of a few rows of weight 1.
+
+    ``to_all(start, stop)`` has a column of keys for each of those rows, with its own 0 among them.
+    """
+    count = math.ceil(count)
+    if count > n:
+        return np.full(n, np.inf)
+
+    def band(start: int, stop: int) -> np.ndarray:
+        tile = to_all(start, stop)
+        if count > _SIFTED or stop - start < WIDTH:
+            return np.partition(tile, count - 1, axis=0)[count - 1].copy()
+        cores = np.empty(stop - start)
+        _sift_columns(tile, np.empty((count, WIDTH)), cores)
+        return cores
+
+    if n <= 2 * _BAND:
+        return band(0, n)
+    return np.concatenate(parallel(band, n, even_chunk(n, _BAND)))
+
+
+@kernel
+def _sift_columns(tile: np.ndarray, least: np.ndarray, cores: np.ndarray) -> None:
+    """Keep the `least` keys of a run of columns in order, one column in each lane."""
+    for left in range(0, len(cores), WIDTH):
+        left, limits = min(left, len(cores) - WIDTH), splat(np.inf, WIDTH)
+        for level in range(len(least)):
+            store(least, (level, 0), limits)
+        for row in range(len(tile)):
+            keys = load(tile, (row, left), WIDTH)
+            for level in range(len(least) if bits(keys < limits) else 0):
+                held = load(least, (level, 0), WIDTH)
+                limits, keys = minimum(held, keys), maximum(held, keys)
+                store(least, (level, 0), limits)
+        store(cores, left, limits)
 
 
 @kernel

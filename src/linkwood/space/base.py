@@ -109,9 +109,26 @@ class Space:
                 block = measure(chosen[start:stop], chosen[first : first + 4 * TILE])
                 _copy_upper(block, start, first, n, distances)
 
-        band = max(64 if n > 128 else 16, (1 << 21) // (n * (16 + self.cost) or 1))
-        parallel(fill, n, band, "Measuring distances")
+        parallel(fill, n, self._band(n), "Measuring distances")
         return distances
+
+    def square(self) -> np.ndarray:
+        """All keys of a few rows, as a symmetric matrix."""
+        rows, band = np.arange(self.n), self._band(self.n)
+        if self.n <= band:
+            return self.tile(rows, rows)
+        keys = np.empty((self.n, self.n))
+
+        def fill(start: int, stop: int) -> None:
+            keys[start:stop, start:] = block = self.tile(rows[start:stop], rows[start:])
+            keys[stop:, start:stop] = block[:, stop - start :].T
+
+        parallel(fill, self.n, band, "Measuring distances")
+        return keys
+
+    def _band(self, n: int) -> int:
+        """How many of `n` rows one task measures against all later ones."""
+        return max(64 if n > 128 else 16, (1 << 21) // (n * (16 + self.cost) or 1))
 
 
 @kernel

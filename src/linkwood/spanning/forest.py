@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwood.runtime.sorting import sort_records
-from linkwood.search.choice import build_index, is_small
-from linkwood.search.cores import core_keys, cores_in_matrix
+from linkwood.search.choice import build_index
+from linkwood.search.cores import row_cores
 from linkwood.search.query import (
     UNWEIGHTED,
     Index,
@@ -19,7 +19,7 @@ from linkwood.search.query import (
     plain_query,
 )
 from linkwood.search.tiles import TileIndex
-from linkwood.space.base import LARGEST, Space
+from linkwood.space.base import Space
 from linkwood.space.duplicates import Duplicates, find_duplicates
 from linkwood.space.edges import edge_codes, edge_ends, edge_rows
 from linkwood.space.graph import Graph
@@ -27,8 +27,8 @@ from linkwood.space.points import Points
 from linkwood.spanning.boruvka import boruvka
 from linkwood.spanning.kruskal import Edges, concatenated, kruskal
 from linkwood.spanning.lattice import short_edges
-from linkwood.spanning.prim import prim
 from linkwood.spanning.sieve import sieve
+from linkwood.spanning.small import small_forest, suits_prim
 
 UNPRUNED = 0.3
 """The sieve is used if a search would look at more than this share of all pairs."""
@@ -61,7 +61,7 @@ def spanning_forest(
     Where `space` is part of a larger input, its `cores` are given instead.
     """
     dense = min_samples > 1 or weights is not None
-    small = is_small(space)
+    small = suits_prim(space, dense)
     duplicates = find_duplicates(space.values) if isinstance(space, Points) and not small else None
     if duplicates is None or not isinstance(space, Points):
         edges, cores = _forest(space, min_samples if dense else None, weights, cores)
@@ -93,8 +93,8 @@ def _forest(
     weights: np.ndarray | None,
     cores: np.ndarray | None,
 ) -> tuple[Edges, np.ndarray | None]:
-    if is_small(space) and not isinstance(space, Graph):
-        return _small_forest(space, min_samples, weights, cores)
+    if suits_prim(space, min_samples is not None):
+        return small_forest(space, min_samples, weights, cores)
     if min_samples is None and cores is None and (short := short_edges(space)):
         return _completed(space, *short), None
     graph = isinstance(space, Graph)
@@ -102,25 +102,13 @@ def _forest(
     sifts = isinstance(index, TileIndex) and index.unpruned() > UNPRUNED
     lists = None
     if index is not None and min_samples is not None:
-        arranged, cores = None if weights is None else weights[index.rows], np.empty(space.n)
-        keep = not (graph or sifts)
-        cores[index.rows], lists = core_keys(index, min_samples, arranged, LARGEST, keep)
+        cores, lists = row_cores(index, min_samples, weights, keep=not (graph or sifts))
     if isinstance(space, Graph):
         return kruskal(space.n, _graph_edges(space, cores)), cores
     if index is None or sifts:
         return sieve(space, np.zeros(space.n) if cores is None else cores), cores
     weighting = _weighting(index, cores)
     return boruvka(index, lists or _first_lists(index, weighting), weighting), cores
-
-
-def _small_forest(
-    space: Space, min_samples: float | None, weights: np.ndarray | None, cores: np.ndarray | None
-) -> tuple[Edges, np.ndarray | None]:
-    rows = np.arange(space.n)
-    matrix = space.tile(rows, rows)
-    if min_samples is not None:
-        cores = cores_in_matrix(matrix, min_samples, weights)
-    return prim(matrix, np.zeros(space.n) if cores is None else cores), cores
 
 
 def _completed(space: Space, edges: Edges, roots: np.ndarray) -> Edges:

@@ -74,7 +74,7 @@ def from_columns(columns: np.ndarray, first: int = 0) -> Merges:
 def as_linkage(merges: Merges) -> np.ndarray:
     """SciPy's matrix: per merge, its two children, its height and its size."""
     matrix = np.empty((len(merges.heights), 4))
-    _write_columns(*map(frozen, merges), matrix)
+    _write_columns(frozen(merges.children), frozen(merges.heights), frozen(merges.sizes), matrix)
     return matrix
 
 

@@ -17,8 +17,8 @@ from linkwood.spanning.kruskal import Edges
 from linkwood.tree.merges import link
 from linkwood.tree.tree import Tree, tree_of
 
-SMALL = 400
-"""This many clusters fit in the cache, and finish in one kernel call."""
+SMALL = 1200
+"""This many clusters fit in the cache, and are quickest to merge one pair at a time."""
 
 STALLED = 16
 """A round pays if there is a pair for every so many clusters."""

@@ -35,17 +35,23 @@ def cluster_kind(space: Space, method: str) -> type[Clusters] | None:
         return None
     if not space.is_euclidean and not isinstance(space.formula, Cityblock | Chebyshev):
         return None
-    if space.n <= min(16 * space.cost, MATRIX_LIMIT):
+    if space.n <= _most_for_matrix(method, space.cost):
         return None
     if method in ("centroid", "median"):
-        if space.n <= min(128 * space.cost, MATRIX_LIMIT):
-            return None
         return kinds.Centroid if method == "centroid" else kinds.Median
     if method != "average":
         return kinds.Ward if method == "ward" else kinds.Farthest
     if space.metric in _SQUARES:
         return kinds.MeanSquare
     return None if space.metric == "haversine" else MeanRoot if space.is_euclidean else kinds.Mean
+
+
+def _most_for_matrix(method: str, columns: int) -> float:
+    """Up to how many rows the matrix is quicker. More columns make searches prune less."""
+    if method in ("centroid", "median"):
+        return min(FEW * max(1.5, columns / 4), MATRIX_LIMIT)
+    least = FEW * (min(max(1.5, columns / 4), 4) if method == "ward" else 4)
+    return min(max(least, 16 * columns), MATRIX_LIMIT)
 
 
 def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
