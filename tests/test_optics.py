@@ -37,7 +37,7 @@ def check(space, min_samples, max_eps=np.inf):
 
 @pytest.fixture(params=["boxes", "lists", "short lists", "no lists"])
 def walker(request, monkeypatch):
-    monkeypatch.setattr(walk, "FEW_COLUMNS", 99 if request.param == "boxes" else 0)
+    monkeypatch.setattr(walk, "TREE_ROWS", 0 if request.param == "boxes" else 10**9)
     monkeypatch.setattr(lists, "TILE", 40)
     if request.param == "short lists":
         monkeypatch.setattr(lists, "SPARE", 0)

@@ -30,7 +30,7 @@ def fitting(estimator, note="", make=rows_of, reach=10_000, sizes=SIZES, **param
 
 
 def using(estimator, method, make=rows_of, sizes=SIZES, **parameters):
-    """A method of an estimator that was fitted on a tenth of the rows, outside the timing."""
+    """A method of an estimator that was fitted on about a thousand of the rows, outside the timing."""
 
     def fitted(n):
         rows = make(n)
@@ -66,7 +66,7 @@ JOBS = [
     *using("FeatureAgglomeration", "transform", wide, n_clusters=5),
     *fitting("HDBSCAN", min_cluster_size=10, copy=False),
     *beside("DBSCAN", lambda m, rows: m.DBSCAN(eps_of(rows), n_jobs=-1).fit(rows)),
-    *fitting("OPTICS", sizes=(100, 10_000, 100_000), reach=100),
+    *fitting("OPTICS", reach=100),
     *fitting("BisectingKMeans", reach=SIZES[-1], random_state=0),
     *using("BisectingKMeans", "predict", random_state=0),
     *using("BisectingKMeans", "transform", random_state=0),

@@ -1,4 +1,4 @@
-"""A k-d tree whose points move and vanish, searched one point at a time from within a kernel.
+"""A k-d tree whose points move, regroup and vanish, searched one point at a time from within a kernel.
 
 A point keeps its position, and the boxes above it widen. So the tree loosens, and its user builds
 a new one from time to time.
@@ -11,7 +11,7 @@ import numpy as np
 from linkwood.runtime.jit import routine, signed, unsigned
 from linkwood.search.kdtree import LEFT, PARENT, START, STOP, KdTree
 from linkwood.search.query import Lists, Query, Weighting, finish, new_lists, padded
-from linkwood.search.walk import Packet, Summary, TreeIndex, board, walk
+from linkwood.search.walk import MIXED, Packet, Summary, TreeIndex, board, walk
 from linkwood.space.formulas import Formula
 
 
@@ -27,10 +27,12 @@ class Moving(NamedTuple):
     """One slot, for the latest search."""
 
 
-def moving(index: TreeIndex, weighting: Weighting, length: int) -> Moving:
-    """Take over an index, to search it for lists of `length`."""
+def moving(
+    index: TreeIndex, weighting: Weighting, length: int, groups: np.ndarray | None = None
+) -> Moving:
+    """Take over an index, to search it for lists of `length`. By default no two share a group."""
     n, nodes = len(index.rows), index.tree.nodes
-    groups = padded(np.arange(n), np.int32)
+    groups = padded(np.arange(n) if groups is None else groups, np.int32)
     query = Query(groups[:0], groups[:0], groups, weighting)
     leaves = np.flatnonzero(nodes[:, LEFT] == 0)
     leaves = leaves[np.argsort(nodes[leaves, START])]
@@ -52,6 +54,21 @@ def search_from(points: Moving, position: int) -> int:
 @routine
 def remove(points: Moving, position: int) -> None:
     points.tree.columns[0, position] = np.inf
+
+
+@routine
+def regroup(points: Moving, position: int, group: int) -> None:
+    """Put a point in another group."""
+    nodes, groups, shared = points.tree.nodes, points.query.groups, points.summary.groups
+    groups[position], node, same = group, signed(points.leaves[position]), True
+    for other in groups[nodes[node, START] : nodes[node, STOP]]:
+        same &= other == group
+    found = signed(group if same else MIXED)
+    while shared[node] != found:
+        shared[node], node = found, signed(nodes[node, PARENT])
+        left = nodes[node, LEFT]
+        if left:
+            found = signed(shared[left] if shared[left] == shared[left + 1] else MIXED)
 
 
 @routine

@@ -9,8 +9,8 @@ from linkwood.methods.optics.lists import walk_lists
 from linkwood.space.base import LARGEST, Space
 from linkwood.space.points import Points
 
-FEW_COLUMNS = 6
-"""Up to this many columns, boxes prune enough to beat neighbour lists."""
+TREE_ROWS = 500
+"""Boxes beat the quadratic lists from this many rows on, times 3 for each column."""
 
 
 class Ordering(NamedTuple):
@@ -29,7 +29,8 @@ def optics(space: Space, min_samples: int, max_eps: float = np.inf) -> Ordering:
     Rows further apart than `max_eps` are not neighbours.
     """
     ceiling = LARGEST if max_eps == np.inf else space.key_within(max_eps)
-    if isinstance(space, Points) and space.formula.boxes and space.cost <= FEW_COLUMNS:
+    many = space.n >= TREE_ROWS * 3 ** min(space.cost, 20)
+    if many and isinstance(space, Points) and space.formula.boxes:
         rows, cores, reach, sources = walk_boxes(space, min_samples, ceiling)
     else:
         rows, cores, reach, sources = walk_lists(space, min_samples, ceiling)
