@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TESTS := spanning given_distances point_linkages matrix_linkage constrained bisecting \
-	hdbscan dbscan optics genie tree_queries tree_ordering tree_summary
+	counting hdbscan dbscan optics genie tree_queries tree_ordering tree_summary
 
 .PHONY: demo test test-bounds lint bench
 

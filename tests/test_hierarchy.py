@@ -237,6 +237,16 @@ def test_inconsistency_keeps_its_digits_and_takes_pieces(both_tiers):
     assert ours.inconsistent(Z)[1:].tolist() == [[np.inf, 0, 1, 0], [np.inf, 0, 3, 0]]
 
 
+@pytest.mark.parametrize("scale", [2.0**-1000, 2.0**-600, 2.0**600, 2.0**1000])
+def test_statistics_at_extreme_scales(scale):
+    Z, y = theirs.ward(POINTS), pdist(POINTS)
+    scaled = Z * [1, 1, scale, 1]
+    assert_allclose(
+        ours.inconsistent(scaled, np.array(2)) / [scale, scale, 1, 1], theirs.inconsistent(Z)
+    )
+    assert ours.cophenet(scaled, y * scale)[0] == pytest.approx(theirs.cophenet(Z, y)[0])
+
+
 def test_leaders_take_any_integer_labels():
     Z = ours.linkage(line(0, 1, 10, 11))
     assert np.array(ours.leaders(Z, [-1, -1, 2**40, 2**40])).tolist() == [[4, 5], [-1, 2**40]]
@@ -252,6 +262,8 @@ def test_leaders_take_any_integer_labels():
         ("maxinconsts", (-np.eye(2, 4),), "row 0 of R"),
         ("cophenet", ([1, 2],), "3 distances"),
         ("fcluster", (1, "height"), "criterion"),
+        ("fcluster", ([1, 2],), "t must be a number"),
+        ("fcluster", (1, "maxclust_monocrit", 2, None, [1, np.nan]), "NaN. for row 1"),
     ],
 )
 def test_queries_refuse(name, arguments, message):

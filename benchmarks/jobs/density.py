@@ -104,6 +104,7 @@ def worms():
 
 
 JOBS = [
+    generated("clustered", 100_000, 2, ", min_samples 1000", size=1000, min_samples=1000),
     generated("clustered", 300_000, 2),
     generated("clustered", 300_000, 3),
     generated("nested", 300_000, 3),

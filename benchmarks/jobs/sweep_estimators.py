@@ -30,7 +30,7 @@ def fitting(estimator, note="", make=rows_of, reach=10_000, sizes=SIZES, **param
 
 
 def using(estimator, method, make=rows_of, sizes=SIZES, **parameters):
-    """A method of an estimator that was fitted on about a thousand of the rows, outside the timing."""
+    """A method of an estimator that was fitted beforehand, on about a thousand of the rows."""
 
     def fitted(n):
         rows = make(n)

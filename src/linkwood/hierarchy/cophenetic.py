@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from linkwood.hierarchy.matrices import merges_of
+from linkwood.hierarchy.statistics import safe_factor
 from linkwood.runtime import memory
 from linkwood.runtime.jobs import Job
 from linkwood.runtime.threads import parallel
@@ -43,16 +44,18 @@ def cophenet(Z: Any, Y: Any = None) -> Any:
     memory.require(8 * size, f"the cophenetic matrix of {n:,} rows", advice)
     with Job():
         heights = all_meeting_heights(merges)
-        return heights if Y is None else (_pearson(np.asarray(Y), heights), heights)
+        return heights if Y is None else (_pearson(np.asarray(Y), heights, n), heights)
 
 
-def _pearson(x: np.ndarray, y: np.ndarray) -> np.float64:
+def _pearson(x: np.ndarray, y: np.ndarray, n: int) -> np.float64:
     """Each chunk is centred in the cache, and its sums are then moved to the common centre."""
+    factors = safe_factor(x[: n - 1]), safe_factor(y[: n - 1])  # the first row tells the scale
 
     def moments(start: int, stop: int) -> np.ndarray:
-        a, b = x[start:stop].astype(np.float64, copy=False), y[start:stop]
+        a, b = np.multiply(x[start:stop], factors[0], dtype=np.float64), y[start:stop] * factors[1]
         means = a.sum() / len(a), b.sum() / len(b)
-        a, b = a - means[0], b - means[1]
+        a -= means[0]
+        b -= means[1]
         products = (np.einsum("i,i", *pair) for pair in ((a, a), (b, b), (a, b)))
         return np.array([len(a), *means, *products])
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from linkwood.hierarchy.matrices import merges_of
+from linkwood.hierarchy.matrices import merges_of, one_number
 from linkwood.hierarchy.statistics import COEFFICIENT, checked_statistics, inconsistency
 from linkwood.runtime.jit import frozen, kernel, unsigned
 from linkwood.tree.cuts import subtree_heights, subtree_maxima
@@ -34,7 +34,7 @@ def fcluster(
     """
     if criterion not in _CRITERIA:
         raise ValueError(f"criterion must be one of {', '.join(_CRITERIA)}; got {criterion!r}")
-    counted = criterion.startswith("maxclust")
+    t, counted = one_number("t", t), criterion.startswith("maxclust")
     if not t >= (1 if counted else -np.inf):
         raise ValueError(f"t must be a number{', at least 1,' * counted} for {criterion}; got {t}")
     merges = merges_of(Z)
@@ -58,7 +58,10 @@ def _criterion(merges: Merges, criterion: str, depth: int, R: Any, monocrit: Any
     if np.shape(monocrit) != merges.heights.shape:
         count = len(merges.heights)
         raise ValueError(f"monocrit must hold one number for each of the {count:,} rows of Z")
-    return np.asarray(monocrit, np.float64)
+    values = np.asarray(monocrit, np.float64)
+    for row in np.flatnonzero(np.isnan(values))[:1]:
+        raise ValueError(f"monocrit is missing (NaN) for row {row} of Z")
+    return values
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Between a user's linkage matrix and merges. Nothing compiled ever sees an unchecked one."""
 
+import numbers
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,14 @@ def merges_of(Z: Any) -> Merges:
     if not len(merges.heights):
         raise ValueError("a linkage matrix needs at least one row, which merges two observations")
     return merges
+
+
+def one_number(name: str, value: Any) -> float:
+    """A number, or an array that holds just one, as a float."""
+    given = np.asarray(value)
+    if given.size != 1 or not isinstance(given.item(), numbers.Real):
+        raise ValueError(f"{name} must be a number; got {value!r}")
+    return float(given.item())
 
 
 def from_mlab_linkage(Z: Any) -> np.ndarray:

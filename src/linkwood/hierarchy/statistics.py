@@ -1,11 +1,12 @@
 """SciPy's statistics of each merge and the merges below it."""
 
+import math
 import numbers
 from typing import Any
 
 import numpy as np
 
-from linkwood.hierarchy.matrices import merges_of
+from linkwood.hierarchy.matrices import merges_of, one_number
 from linkwood.runtime.jit import kernel, unsigned
 from linkwood.runtime.lanes import prefetch
 from linkwood.tree.cuts import subtree_heights, subtree_maxima
@@ -79,16 +80,22 @@ def checked_statistics(R: Any, merges: Merges) -> np.ndarray:
     return matrix
 
 
+def safe_factor(values: np.ndarray) -> float:
+    """A power of two by which the finite values' squares neither overflow nor vanish."""
+    greatest = values.max(initial=0, where=np.isfinite(values))
+    return 2.0 ** min(200 - math.frexp(greatest)[1], 1000)
+
+
 def inconsistency(merges: Merges, depth: Any) -> np.ndarray:
     """The inconsistency matrix, in one pass per level."""
-    if not isinstance(depth, numbers.Real) or not float(depth) >= 0 or float(depth) % 1:
+    if not (levels := one_number("the depth", depth)) >= 0 or levels % 1:
         raise ValueError(f"the depth must be a whole number, at least 0; got {depth!r}")
-    sums = np.zeros((len(merges.heights), 4))
-    sums[:, COUNT], sums[:, COEFFICIENT] = 1.0, merges.heights
-    for _ in range(1, int(float(depth))):
+    sums, factor = np.zeros((len(merges.heights), 4)), safe_factor(merges.heights)
+    sums[:, COUNT], sums[:, COEFFICIENT] = 1.0, merges.heights * factor
+    for _ in range(1, int(levels)):
         if not _reach_deeper(merges.children, sums):
             break
-    _to_statistics(sums)
+    _to_statistics(sums, 1 / factor)
     return sums
 
 
@@ -116,10 +123,10 @@ def _reach_deeper(children: np.ndarray, sums: np.ndarray) -> bool:
 
 
 @kernel
-def _to_statistics(sums: np.ndarray) -> None:
+def _to_statistics(sums: np.ndarray, unit: float) -> None:
     for row in sums:
         excess, height = row[0] / row[2], row[3]
         variance = (row[1] - row[0] * excess) / max(row[2] - 1, 1.0)
-        row[MEAN] = height + excess if height < np.inf else height
-        row[DEVIATION] = np.sqrt(variance) if variance > 0 else 0.0
-        row[COEFFICIENT] = -excess / row[DEVIATION] if variance > 0 else 0.0
+        row[MEAN] = (height + excess if height < np.inf else height) * unit
+        row[DEVIATION] = np.sqrt(variance) * unit if variance > 0 else 0.0
+        row[COEFFICIENT] = -excess / np.sqrt(variance) if variance > 0 else 0.0

@@ -3,12 +3,14 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import TypeGuard
 
 import numpy as np
 
 from linkwood.runtime.jit import kernel, routine, unsigned
 from linkwood.runtime.lanes import bits, load, maximum, minimum, splat, store
 from linkwood.runtime.threads import even_chunk, parallel, steps
+from linkwood.search.counting import weighed_cores
 from linkwood.search.query import (
     WIDTH,
     Index,
@@ -24,10 +26,14 @@ from linkwood.search.query import (
     plain_query,
     tag_of,
 )
+from linkwood.search.tiles import TileIndex
+from linkwood.search.walk import TreeIndex
 from linkwood.space.base import LARGEST
+from linkwood.space.formulas import SquaredEuclidean
 
 UNDECIDED = -1.0
 _KEPT_ENTRIES = 1 << 25
+MOST_LISTED = 512
 _SPARE = 3
 _SIFTED = 40
 _BAND = 128
@@ -43,6 +49,9 @@ def core_keys(
     lists under mutual reachability, which spares Borůvka its first search.
     """
     n = len(index.rows)
+    if is_better_weighed(index, rows_needed(min_samples, weights, n)):
+        cores = weighed_cores(index, min_samples * SLACK, weights)
+        return np.where(cores <= ceiling, cores, np.inf), None
     weights = np.zeros(0) if weights is None else weights
     needed = max(1, int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1)))
     keep &= (needed + _SPARE) * n <= max(_KEPT_ENTRIES, list_length(n) * n)
@@ -72,6 +81,23 @@ def core_keys(
 
     parallel(reweigh, n, 1 + (1 << 18) // kept.keys.shape[1])
     return cores, lists
+
+
+def rows_needed(min_samples: float, weights: np.ndarray | None, n: int) -> int:
+    """How many rows of average weight make `min_samples`; at most `n`."""
+    total = n if weights is None else weights.sum()
+    return n if total <= min_samples else max(1, int(np.ceil(min_samples / total * n * SLACK)))
+
+
+def is_better_weighed(index: Index, count: int) -> TypeGuard[TreeIndex | TileIndex]:
+    """Whether lists of `count` neighbours would cost more than weighing neighbourhoods."""
+    if isinstance(index, TreeIndex):
+        lists_win = len(index.tree.columns) > 3 and type(index.formula) is SquaredEuclidean
+        return count > (MOST_LISTED if lists_win else MOST_LISTED // 2)
+    if not isinstance(index, TileIndex) or count <= MOST_LISTED:
+        return False
+    cost = index.space.cost
+    return len(index.rows) * (cost / 12 + 3) < 3 * count * (count / 4 + cost)
 
 
 def row_cores(

@@ -1,4 +1,4 @@
-"""A k-d tree whose points move, regroup and vanish, searched one point at a time from within a kernel.
+"""A k-d tree whose points move, regroup and vanish, searched one at a time from within a kernel.
 
 A point keeps its position, and the boxes above it widen. So the tree loosens, and its user builds
 a new one from time to time.

@@ -12,16 +12,21 @@ import numpy as np
 from linkwood.methods.density import shortcuts
 from linkwood.methods.density.shortcuts import Known, Order
 from linkwood.methods.density.values import value_ranks
-from linkwood.methods.density.widening import marked, rows_needed, widening_search
+from linkwood.methods.density.widening import marked, widening_search
 from linkwood.runtime.jit import frozen
 from linkwood.runtime.sets import singletons
 from linkwood.runtime.threads import parallel, steps
 from linkwood.search.choice import build_index
-from linkwood.search.cores import SLACK
+from linkwood.search.cores import SLACK, is_better_weighed, rows_needed
+from linkwood.search.counting import has_weight, weighed_cores
 from linkwood.search.query import UNWEIGHTED, Index, Lists, Query, Reachability, padded, plain_query
+from linkwood.search.walk import TreeIndex
 from linkwood.space.base import Space
 from linkwood.space.graph import Graph
 from linkwood.tree.cuts import NOISE, by_first_appearance
+
+MOST_LISTED = 16
+"""With a k-d tree, larger neighbourhoods are quicker to weigh than to list."""
 
 _LINKS = 4
 _REMEMBERED = 16
@@ -109,6 +114,12 @@ def _find_cores(
             1 + (1 << 22) // (count * (cost + 8)),
             "Finding core points",
         )
+    if isinstance(index, TreeIndex) and count > MOST_LISTED:
+        asking = marked(~core)
+        core[asking] = has_weight(index, asking, order.ceiling, needed, weights)
+        return shortcuts.nothing_nearby(core, 1)
+    if is_better_weighed(index, count):
+        return shortcuts.nothing_nearby(weighed_cores(index, needed, weights) <= order.ceiling, 1)
     weights = None if weights is None else np.append(weights, 0.0)  # position −1 is no row
     length = min(max(count - 1, 1), 128)
     known = shortcuts.nothing_nearby(core, min(length, _REMEMBERED))

@@ -6,9 +6,9 @@ import numpy as np
 
 from linkwood.methods.density.reachability import Hierarchy
 from linkwood.methods.density.values import first_copies
-from linkwood.methods.density.widening import marked, rows_needed, widening_search
+from linkwood.methods.density.widening import marked, widening_search
 from linkwood.search.choice import build_index
-from linkwood.search.cores import SLACK
+from linkwood.search.cores import SLACK, rows_needed
 from linkwood.search.query import UNWEIGHTED, Lists, Query, padded
 from linkwood.space.inputs import extended
 

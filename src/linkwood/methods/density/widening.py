@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from linkwood.runtime.threads import steps
-from linkwood.search.cores import SLACK
 from linkwood.search.query import Index, Lists, Query, new_lists
 
 _ENTRIES = 1 << 22
@@ -39,9 +38,3 @@ def widening_search(
 def marked(mask: np.ndarray) -> np.ndarray:
     """The positions where `mask` holds, as a query takes them."""
     return np.flatnonzero(mask).astype(np.int32)
-
-
-def rows_needed(min_samples: float, weights: np.ndarray | None, n: int) -> int:
-    """How many rows of average weight make `min_samples`; at most `n`."""
-    total = n if weights is None else weights.sum()
-    return n if total <= min_samples else max(1, int(np.ceil(min_samples / total * n * SLACK)))
