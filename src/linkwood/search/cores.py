@@ -49,23 +49,24 @@ def core_keys(
     lists under mutual reachability, which spares Borůvka its first search.
     """
     n = len(index.rows)
-    if is_better_weighed(index, rows_needed(min_samples, weights, n)):
-        cores = weighed_cores(index, min_samples * SLACK, weights)
-        return np.where(cores <= ceiling, cores, np.inf), None
-    weights = np.zeros(0) if weights is None else weights
-    needed = max(1, int(min(np.ceil(min_samples) - 1, 128 if len(weights) else n, n - 1)))
+    enough = min(np.ceil(min_samples) - 1, 2 * rows_needed(min_samples, weights, n), n - 1)
+    needed, given = max(1, int(enough)), np.zeros(0) if weights is None else weights
     keep &= (needed + _SPARE) * n <= max(_KEPT_ENTRIES, list_length(n) * n)
     length = max(needed + _SPARE, list_length(n)) if keep else needed
     cores, query, kept = np.empty(n), plain_query(n, needed, ceiling), None
     asking = slots = query.positions
     while len(asking):
+        if is_better_weighed(index, query.needed):
+            found = weighed_cores(index, asking, min_samples * SLACK, weights)
+            cores[asking] = np.where(found <= ceiling, found, np.inf)
+            break
         batch = n if keep else max(1, _KEPT_ENTRIES // length)
         lists = new_lists(min(batch, len(asking)), length)
         for start, stop in steps(len(asking), batch):
             part = query._replace(positions=asking[start:stop], slots=slots[: stop - start])
             index.search(part, lists)
             parallel(
-                functools.partial(_read_cores, lists, part, weights, min_samples * SLACK, cores),
+                functools.partial(_read_cores, lists, part, given, min_samples * SLACK, cores),
                 stop - start,
                 1 << 15,
             )
@@ -92,9 +93,10 @@ def rows_needed(min_samples: float, weights: np.ndarray | None, n: int) -> int:
 def is_better_weighed(index: Index, count: int) -> TypeGuard[TreeIndex | TileIndex]:
     """Whether lists of `count` neighbours would cost more than weighing neighbourhoods."""
     if isinstance(index, TreeIndex):
-        lists_win = len(index.tree.columns) > 3 and type(index.formula) is SquaredEuclidean
-        return count > (MOST_LISTED if lists_win else MOST_LISTED // 2)
-    if not isinstance(index, TileIndex) or count <= MOST_LISTED:
+        if type(index.formula) is not SquaredEuclidean:  # no float32 search speeds its lists
+            return count > MOST_LISTED // 8
+        return count > (MOST_LISTED if len(index.tree.columns) > 3 else MOST_LISTED // 2)
+    if not isinstance(index, TileIndex) or count <= MOST_LISTED // 4:
         return False
     cost = index.space.cost
     return len(index.rows) * (cost / 12 + 3) < 3 * count * (count / 4 + cost)

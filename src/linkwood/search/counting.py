@@ -49,30 +49,29 @@ class _Shell(NamedTuple):
 
 
 def weighed_cores(
-    index: TreeIndex | TileIndex, needed: float, weights: np.ndarray | None
+    index: TreeIndex | TileIndex, positions: np.ndarray, needed: float, weights: np.ndarray | None
 ) -> np.ndarray:
-    """Each position's least key within which it has the `needed` weight, or else infinity."""
-    n = len(index.rows)
-    weights, cores = np.ones(n) if weights is None else weights, np.empty(n)
+    """The least key within which each of `positions` has the `needed` weight, or else infinity."""
+    n, count = len(index.rows), len(positions)
+    weights, cores = np.ones(n) if weights is None else weights, np.full(count, np.inf)
     if weights.sum() < needed:
-        return np.full(n, np.inf)
+        return cores
     if isinstance(index, TileIndex):
-        space, rows = index.space, np.arange(n)
-        by_row = np.empty(n)
+        space, by_row = index.space, np.empty(n)
         by_row[index.rows] = weights
 
         def from_tile(start: int, stop: int) -> None:
-            tile = space.tile(index.rows[start:stop], rows)
+            tile = space.tile(index.rows[positions[start:stop]], np.arange(n))
             _select_rows(tile, by_row, needed, np.empty(n), cores[start:stop])
 
-        parallel(from_tile, n, min(64, 2 + (1 << 22) // n), "Finding core distances")
+        parallel(from_tile, count, min(64, 2 + (1 << 22) // n), "Finding core distances")
         return cores
     scale = _scale(index, weights)
 
     def from_tree(start: int, stop: int) -> None:
-        _find_cores(scale, needed, _shell(index, n), start, stop, cores)
+        _find_cores(scale, needed, _shell(index, n), positions[start:stop], cores[start:stop])
 
-    parallel(from_tree, n, 16 + index.chunk // 16, "Finding core distances")
+    parallel(from_tree, count, 16 + index.chunk // 16, "Finding core distances")
     return cores
 
 
@@ -119,11 +118,12 @@ def _test(
 
 @kernel
 def _find_cores(
-    scale: _Scale, needed: float, shell: _Shell, start: int, stop: int, cores: np.ndarray
+    scale: _Scale, needed: float, shell: _Shell, askers: np.ndarray, cores: np.ndarray
 ) -> None:
     """The last window takes all keys up to the far corner of a node that is heavy enough."""
     nodes, leaf, guess = scale.tree.nodes, 0, 0.0
-    for position in range(start, stop):
+    for i in range(len(askers)):
+        position = signed(askers[i])
         for attempt in range(3):
             factor = _WINDOW ** (1 + 2 * attempt)
             low, high = guess / factor if guess else -1.0, guess * factor
@@ -136,7 +136,7 @@ def _find_cores(
             core = _select(shell.keys, shell.weights, count, needed - inside)
             if inside < needed and core < np.inf:
                 break
-        cores[position] = guess = core
+        cores[i] = guess = core
 
 
 @routine

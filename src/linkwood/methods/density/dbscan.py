@@ -114,12 +114,13 @@ def _find_cores(
             1 + (1 << 22) // (count * (cost + 8)),
             "Finding core points",
         )
+    asking = marked(~core)
     if isinstance(index, TreeIndex) and count > MOST_LISTED:
-        asking = marked(~core)
         core[asking] = has_weight(index, asking, order.ceiling, needed, weights)
         return shortcuts.nothing_nearby(core, 1)
-    if is_better_weighed(index, count):
-        return shortcuts.nothing_nearby(weighed_cores(index, needed, weights) <= order.ceiling, 1)
+    if is_better_weighed(index, count // 3):  # eps cuts lists short
+        core[asking] = weighed_cores(index, asking, needed, weights) <= order.ceiling
+        return shortcuts.nothing_nearby(core, 1)
     weights = None if weights is None else np.append(weights, 0.0)  # position −1 is no row
     length = min(max(count - 1, 1), 128)
     known = shortcuts.nothing_nearby(core, min(length, _REMEMBERED))
@@ -135,7 +136,6 @@ def _find_cores(
         )
         return ~core[positions]
 
-    asking = marked(~core)
     query = plain_query(n, length, order.ceiling)._replace(positions=asking)
     widening_search(index, query, length, read)
     return known

@@ -8,7 +8,8 @@ from linkwood.methods.density.reachability import Hierarchy
 from linkwood.methods.density.values import first_copies
 from linkwood.methods.density.widening import marked, widening_search
 from linkwood.search.choice import build_index
-from linkwood.search.cores import SLACK, rows_needed
+from linkwood.search.cores import SLACK, is_better_weighed, rows_needed
+from linkwood.search.counting import weighed_cores
 from linkwood.search.query import UNWEIGHTED, Lists, Query, padded
 from linkwood.space.inputs import extended
 
@@ -33,21 +34,27 @@ def attach(hierarchy: Hierarchy, new: Any) -> tuple[np.ndarray, np.ndarray]:
     rows = np.append(np.where(index.rows < n, index.rows, n), n)  # position −1 is no row
     weights = np.append(np.ones(n) if density.weights is None else density.weights, 0.0)
     cores, needed = np.append(cores, np.inf), density.min_samples * SLACK - 1
+    asking, groups = marked(unseen[index.rows]), padded(index.rows >= n, np.int32)
+    count = rows_needed(density.min_samples, density.weights, n)
+    own_cores, length = None if needed > 0 else np.zeros(both.n), min(2 * count + 2, 128)
+    if needed > 0 and is_better_weighed(index, 4 * count):  # these lists are long, and in float64
+        own_cores, length = np.empty(both.n), 16
+        own_cores[asking] = both.heights(weighed_cores(index, asking, needed, weights[rows[:-1]]))
 
     def read(positions: np.ndarray, lists: Lists) -> np.ndarray:
         """No row beyond the list can beat a height that the list's last distance reaches."""
         near, each = rows[lists.positions], np.arange(len(positions))
         distances = both.heights(np.where(near < n, lists.keys, np.inf))
-        enough = weights[near].cumsum(axis=1) >= needed
-        own = np.where(enough[:, -1], distances[each, enough.argmax(axis=1)], np.inf)
-        own = own if needed > 0 else np.zeros(len(own))
+        if own_cores is None:
+            enough = weights[near].cumsum(axis=1) >= needed
+            own = np.where(enough[:, -1], distances[each, enough.argmax(axis=1)], np.inf)
+        else:
+            own = own_cores[positions]
         reach = np.maximum(np.maximum(distances / density.alpha, cores[near]), own[:, None])
         best, askers = reach.argmin(axis=1), index.rows[positions]
         heights[askers] = least = reach[each, best]
         anchors[askers] = np.where(least < np.inf, near[each, best], -1)
         return (least > np.maximum(distances[:, -1] / density.alpha, own)) | (own == np.inf)
 
-    asking, groups = marked(unseen[index.rows]), padded(index.rows >= n, np.int32)
-    length = min(2 * rows_needed(density.min_samples, density.weights, n) + 2, 128)
     widening_search(index, Query(asking, asking, groups, UNWEIGHTED), length, read)
     return anchors[n:], heights[n:]
