@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import jobs
+from linkwood.runtime import jit
 
 ROUNDS = 5
 PATIENCE = 3.0
@@ -52,6 +53,7 @@ def measure(job_name, with_peers=True):
     The first turn warms a contestant up, and counts only if it stays its best. Ours goes first, so
     the peak memory is that of Python, the input and our call.
     """
+    jit.interpreter_seconds = 0  # warm: a new process would first interpret tiny inputs for 0.1 s
     job = all_jobs()[job_name]
     data = job.make()
     calls = {"ours": job.ours, **(job.peers if with_peers else {})}

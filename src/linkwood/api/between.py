@@ -18,6 +18,9 @@ from linkwood.space.points import Points
 from linkwood.tree import clusters, extremes, layout, replay
 from linkwood.tree.items import Items
 
+_BAND = 64
+"""The rows of a tile that stays in the cache."""
+
 _SCANNED = 1 << 20
 """Up to this many cross distances are all looked at."""
 
@@ -197,15 +200,19 @@ def _power_mean(
     def band(top: int, bottom: int) -> list[float]:
         def tile(left: int, right: int) -> float:
             distances = space.distances(a[top:bottom], b[left:right])
-            scale = np.ldexp(0.5, np.frexp(greatest := distances.max())[1])
+            greatest, scale = distances.max(), 1.0
             if greatest == np.inf:
                 _refuse_missing(space, method, a[top:bottom], b[left:right])
-            sums = np.einsum("ij,j->i", (distances / scale) ** power, weights_b[left:right])
+            if not 1e-100 < greatest < 1e100:
+                distances /= (scale := np.ldexp(0.5, np.frexp(greatest)[1]))
+            if power > 1:
+                distances **= power
+            sums = np.einsum("ij,j->i", distances, weights_b[left:right])
             return scale * np.sum(sums * weights_a[top:bottom]) ** (1 / power)
 
-        return parallel(tile, len(b), TILE)
+        return [tile(*each) for each in steps(len(b), TILE)]
 
-    parts = [part for each in steps(len(a), TILE, "Averaging distances") for part in band(*each)]
+    parts = np.concatenate(parallel(band, len(a), _BAND, "Averaging distances"))
     return float(np.sum(parts) if power == 1 else np.hypot.reduce(parts))
 
 

@@ -26,8 +26,9 @@ def named(rows: np.ndarray, names: list[str] | None) -> Any:
     """Rows by name where there are names; −1, for no row, is left blank."""
     if names is None and rows.min(initial=0) >= 0:
         return rows
-    spell = str if names is None else names.__getitem__
-    return [spell(row) if row >= 0 else "" for row in rows.tolist()]
+    if names is None:
+        return [str(row) if row >= 0 else "" for row in rows.tolist()]
+    return np.array([*names, ""], object)[rows].tolist()
 
 
 def report(

@@ -104,6 +104,8 @@ def _spelled(column: Any, sep: str) -> list[str]:
         spellings = np.array(list(map(str, range(least, int(column.max()) + 1))), object)
         return spellings[column.astype(np.int64) - least].tolist()
     if column.dtype.kind == "f":
-        cells = column.tolist() if column.dtype == np.float64 else column
-        return ["" if cell != cell else str(cell).removesuffix(".0") for cell in cells]
+        texts = list(map(repr, column.tolist()) if column.dtype == np.float64 else map(str, column))
+        for row in np.flatnonzero(~(column > np.floor(column))).tolist():  # whole, or missing
+            texts[row] = "" if texts[row] == "nan" else texts[row].removesuffix(".0")
+        return texts
     return list(map(str, column.tolist()))
