@@ -32,7 +32,7 @@ def test_awkward_points(engine, shape, d):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-@pytest.mark.parametrize(("d", "min_samples"), [(2, 2), (3, 5), (2, 41), (19, 6)])
+@pytest.mark.parametrize(("d", "min_samples"), [(2, 2), (3, 5), (2, 40), (2, 41), (19, 6)])
 def test_mutual_reachability(engine, shape, d, min_samples):
     assert_matches_kruskal(naive.awkward(shape, 350, d), min_samples)
 

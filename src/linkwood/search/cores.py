@@ -103,11 +103,15 @@ def is_better_weighed(index: Index, count: int) -> TypeGuard[TreeIndex | TileInd
 
 
 def row_cores(
-    index: Index, min_samples: float, weights: np.ndarray | None, keep: bool
+    index: Index,
+    min_samples: float,
+    weights: np.ndarray | None,
+    keep: bool,
+    ceiling: float = LARGEST,
 ) -> tuple[np.ndarray, Lists | None]:
-    """The same, with the weights and the cores by row."""
+    """`core_keys`, with the weights and the cores by row."""
     arranged, cores = None if weights is None else weights[index.rows], np.empty(len(index.rows))
-    cores[index.rows], lists = core_keys(index, min_samples, arranged, LARGEST, keep)
+    cores[index.rows], lists = core_keys(index, min_samples, arranged, ceiling, keep)
     return cores, lists
 
 

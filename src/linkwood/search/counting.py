@@ -1,4 +1,4 @@
-"""Neighbourhoods of hundreds of rows and more, which are weighed and never listed.
+"""Large neighbourhoods, which are weighed and never listed.
 
 A list of k entries takes about k² steps to keep in order. Here a k-d tree's nodes count whole, only
 the keys near the boundary are looked at, and one selection among those finds the core.

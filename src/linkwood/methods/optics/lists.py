@@ -14,7 +14,7 @@ from linkwood.runtime.jit import kernel, routine, signed, unsigned
 from linkwood.runtime.jobs import report
 from linkwood.runtime.threads import parallel, serial_blas, steps
 from linkwood.search.choice import build_index
-from linkwood.search.cores import core_keys
+from linkwood.search.cores import row_cores
 from linkwood.search.neighbours import nearest
 from linkwood.space.base import TILE, Space
 from linkwood.space.edges import LAST
@@ -77,8 +77,7 @@ def _lists(space: Space, min_samples: int, ceiling: float) -> _Lists:
         edges = Adjacency(np.arange(n + 1) * length, rows.ravel(), keys.ravel())
         last_rows = np.where(rows[:, -1] < 0, LAST, rows[:, -1].astype(np.int64))
         return _Lists(edges, keys[:, min_samples - 2].copy(), keys[:, -1].copy(), last_rows)
-    index, cores = build_index(space), np.empty(n)
-    cores[index.rows] = core_keys(index, min_samples, None, ceiling)[0]
+    cores = row_cores(build_index(space), min_samples, None, keep=False, ceiling=ceiling)[0]
     if isinstance(space, Graph):
         edges = space.pairs._replace(rows=space.pairs.rows.astype(np.int32))
         return _Lists(edges, cores, np.full(n, np.inf), np.full(n, LAST))

@@ -7,6 +7,7 @@ from linkwood.methods.points.chains import Sweep, sweep
 from linkwood.methods.points.clusters import ByMembers, Centroid, Clusters, MeanRoot
 from linkwood.methods.points.greedy import merge_greedily
 from linkwood.methods.points.islands import merge_in_matrix, merge_islands
+from linkwood.methods.scaling import finite_heights
 from linkwood.methods.sequence import sort_merges
 from linkwood.space.base import Space
 from linkwood.space.duplicates import find_duplicates
@@ -66,10 +67,7 @@ def points_linkage(space: Points, method: str, kind: type[Clusters]) -> Tree:
         copies = np.flatnonzero(distinct[sets] != np.arange(space.n))
         zeros = Edges(np.zeros(len(copies)), np.sort(edge_codes(distinct[sets[copies]], copies)))
         merges = concatenated([zeros, renumbered(found, distinct)])
-    with np.errstate(over="ignore"):
-        heights = space.heights(merges.keys)
-    if heights.max() == np.inf:
-        raise ValueError("the heights of this tree overflow float64; scale the data down")
+    heights = finite_heights(space.heights, merges.keys)
     return tree_of(space, link(space.n, edge_rows(merges.codes), heights), method)
 
 
